@@ -1,0 +1,67 @@
+"""The ``xglkit`` command. Each subcommand is a module that is imported only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from xglkit import __version__
+from xglkit.core.errors import XglkitError
+from xglkit.core.printing import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    options = vars(parser().parse_args(argv))
+    name = options.pop("command")
+    try:
+        getattr(import_module(f"xglkit.cli.{name}"), name)(**options)
+    except XglkitError as error:
+        print(printable(f"xglkit: error: {error}"), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("xglkit: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def parser() -> argparse.ArgumentParser:
+    """Describe the command line."""
+    root = argparse.ArgumentParser(
+        prog="xglkit", description="Teach and debug a classifier through its explanations."
+    )
+    root.add_argument("--version", action="version", version=f"xglkit {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    command("demo", "show XGL and CAIPI at work, with no files or network")
+
+    simulate = command("simulate", "compare methods on labelled data, with a simulated user")
+    add = simulate.add_argument
+    add("path", metavar="DATA", type=Path, help="a CSV or TSV file, gzipped or not")
+    add("--label", metavar="COL", required=True, help="the column with the true labels")
+    add(
+        "--text",
+        metavar="COL",
+        action="append",
+        help="a column of free text; only these are used unless --with-columns is given",
+    )
+    add("--with-columns", action="store_true", help="use the other columns beside --text")
+    add("--ignore", metavar="COL", action="append", help="a column to leave out")
+    add(
+        "--method",
+        dest="methods",
+        metavar="NAME",
+        action="append",
+        help="a strategy, or passive (default: random, uncertainty, xal, xgl and passive)",
+    )
+    add("--relevant", metavar="FEATURE", action="append", help="a column or word that matters")
+    add("--rounds", metavar="N", type=int, default=50, help="turns in a run (default: 50)")
+    add("--folds", metavar="K", type=int, default=5, help="runs of a method (default: 5)")
+    add("--seed", metavar="S", type=int, default=0, help="default: 0")
+    add("--jobs", metavar="N", type=int, default=-1, help="processes (default: one a core)")
+    add("--out", metavar="DIR", type=Path, help="write the results here, and resume from here")
+    return root

@@ -1,0 +1,116 @@
+"""``xglkit simulate``."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError
+from xglkit.core.files import write_table
+from xglkit.core.printing import printable
+from xglkit.data import Table, Text
+from xglkit.data.cells import is_identifier, typed, unified
+from xglkit.data.reading import find_column, read_cells
+from xglkit.experiments import compare
+from xglkit.experiments.methods import named_methods
+
+DEFAULT_METHODS = ["random", "uncertainty", "xal", "xgl", "passive"]
+MOST_CLASSES = 1000
+
+
+def simulate(
+    path: Path,
+    label: str,
+    text: list[str] | None,
+    with_columns: bool,
+    ignore: list[str] | None,
+    methods: list[str] | None,
+    relevant: list[str] | None,
+    rounds: int,
+    folds: int,
+    seed: int,
+    jobs: int,
+    out: Path | None,
+) -> None:
+    """Compare methods on a labelled file, print the summary and write the curves."""
+    named = named_methods(dict.fromkeys(methods or DEFAULT_METHODS).keys())
+    if out and path.resolve() in {(out / name).resolve() for name in ("curves.csv", "summary.csv")}:
+        raise InputError(f"The results would overwrite {path}. Choose another folder for --out.")
+    data, y = _load(path, label, text or [], with_columns, ignore or [])
+    if relevant:
+        relevant = list(data.check_features(relevant))
+    print(f"{len(data):,} rows, {y.nunique()} classes, {_features(data)}", flush=True)
+
+    result = compare(
+        data,
+        y,
+        methods=named,
+        cv=folds,
+        rounds=rounds,
+        seed=seed,
+        n_jobs=jobs,
+        relevant=relevant,
+        checkpoint=out and out / "runs",
+    )
+    print(printable(f"\n{result}"))
+    if out:
+        write_table(out / "curves.csv", result.curves)
+        write_table(out / "summary.csv", result.summary().reset_index())
+        print(printable(f"\nWrote curves.csv and summary.csv to {out}"))
+
+
+def _load(
+    path: Path, label: str, text: list[str], with_columns: bool, ignore: list[str]
+) -> tuple[Data, pd.Series]:
+    table = read_cells(path)
+    label = find_column(table, label)
+    text = [find_column(table, name) for name in dict.fromkeys(text)]
+    unused = [label, *(find_column(table, name) for name in ignore)]
+    if both := set(text) & set(unused):
+        raise InputError(f"{both.pop()!r} is given as --text, and as --label or --ignore too.")
+
+    if n_unlabelled := int((table[label] == "").sum()):
+        print(f"Leaving out {n_unlabelled:,} rows that have no label.")
+        table = table[table[label] != ""]
+    y = _labels(table[[label]])
+    table = table.drop(columns=unused)
+    others = [name for name in table.columns if name not in text]
+    if text and others and not with_columns:
+        print(printable(f"Leaving out {', '.join(others)}. To use them, add --with-columns."))
+        table = table[text]
+    # Files are often sorted by class, and then a running number gives the label away.
+    if ids := [name for name in table.columns if name not in text and is_identifier(table[name])]:
+        print(printable(f"Leaving out {', '.join(ids)}, which only tells the rows apart."))
+        table = table.drop(columns=ids)
+    if table.columns.empty:
+        raise InputError(f"{path} has no column left to learn from.")
+    if text == list(table.columns) and len(text) == 1:
+        return Text(table[text[0]].to_numpy()), y
+    frame = typed(table, text)
+    text = text or [str(name) for name in Table(frame).text_columns]
+    for name in frame.select_dtypes("str").columns.difference(text):
+        frame[name] = unified(frame[name])
+    return Table(frame, text=text), y
+
+
+def _labels(column: pd.DataFrame) -> pd.Series:
+    [name] = column.columns
+    y, numbers = unified(column[name]), pd.to_numeric(column[name], errors="coerce")
+    if (numbers % 1 == 0).all():
+        y = numbers.astype(int)  # so that 1 and 1.0 are one class
+    n_classes = y.nunique()
+    if n_classes < 2 or n_classes > min(MOST_CLASSES, max(len(y) / 2, 2)):
+        raise InputError(
+            f"The column {name!r} has {n_classes:,} different values in {len(y):,} rows. "
+            f"--label takes a column of 2 to {MOST_CLASSES:,} classes that repeat."
+        )
+    return y
+
+
+def _features(data: Data) -> str:
+    kinds = [f"{len(data.columns)} columns"] if data.columns else []
+    if not isinstance(data, Table):
+        return "text"
+    if data.text_columns:
+        kinds.append(printable(f"text in {', '.join(map(str, data.text_columns))}"))
+    return " and ".join(kinds)

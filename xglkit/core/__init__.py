@@ -1,0 +1,1 @@
+"""Values, interfaces and storage that every other part builds on."""

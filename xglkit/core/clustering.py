@@ -1,0 +1,49 @@
+"""k-medoids on a distance matrix: greedy BUILD and best-swap PAM (Kaufman and Rousseeuw 1990)."""
+
+import numpy as np
+from sklearn.metrics.pairwise import euclidean_distances
+
+from xglkit.core.inputs import Inputs
+
+#: A swap must lower the loss by this share, which keeps medoids still from turn to turn.
+LEAST_GAIN = 1e-3
+
+
+def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
+    """Return the Euclidean distances between rows, dense or sparse."""
+    return euclidean_distances(A, B).astype(np.float32)
+
+
+def build(D: np.ndarray, k: int, nearest: np.ndarray | None = None) -> list[int]:
+    """Choose up to `k` points, each the one that most lowers the distance to the nearest chosen.
+
+    `nearest` holds each point's distance to whatever was chosen before. Fewer than `k` come back
+    when all the rest are copies of chosen points.
+    """
+    nearest = np.full(len(D), np.inf, dtype=D.dtype) if nearest is None else nearest
+    # Rounding leaves copies a hair apart.
+    negligible = 1e-6 * D.max()
+    chosen: list[int] = []
+    while len(chosen) < k and nearest.max() > negligible:
+        loss = np.minimum(D, nearest).sum(axis=1)
+        chosen.append(int(np.where(nearest > negligible, loss, np.inf).argmin()))
+        nearest = np.minimum(nearest, D[chosen[-1]])
+    return chosen
+
+
+def k_medoids(D: np.ndarray, k: int, start: list[int]) -> list[int]:
+    """Return up to `k` medoids, keeping those in `start` unless a swap clearly pays."""
+    medoids = start[:k] + build(D, k - len(start), D[start].min(axis=0) if start else None)
+    while len(medoids) > 1:
+        owner = D[medoids].argmin(axis=0)
+        first, second = np.partition(D[medoids], 1, axis=0)[:2]
+        # The loss of every swap at once: add the candidate, then move the points whose medoid
+        # leaves to the nearer of the candidate and their second choice.
+        added = np.minimum(D, first)
+        membership = np.eye(len(medoids), dtype=D.dtype)[owner]
+        loss = added.sum(axis=1, keepdims=True) + (np.minimum(D, second) - added) @ membership
+        candidate, leaving = np.unravel_index(loss.argmin(), loss.shape)
+        if loss.min() >= first.sum() * (1 - LEAST_GAIN):
+            return medoids
+        medoids[leaving] = int(candidate)
+    return build(D, 1)

@@ -1,0 +1,228 @@
+"""The interface of a data type: what a feature is, and how to vary or remove it."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from xglkit.core.errors import InputError
+from xglkit.core.inputs import Inputs, Rows, take
+from xglkit.core.models import probabilities, transform
+from xglkit.core.rules import Condition, Rule
+
+CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Random variations of one row. The first is the row itself.
+
+    Attributes
+    ----------
+    features : list of str
+    kept : ndarray of bool, shape (n_neighbours, n_features)
+        Whether each feature is as in the row.
+    distances : ndarray of shape (n_neighbours,)
+        Distance from the row, in kernel widths.
+    inputs : callable
+        Builds the model's input for a slice of the neighbours.
+    """
+
+    features: list[str]
+    kept: np.ndarray
+    distances: np.ndarray
+    inputs: Callable[[slice], Inputs]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A direction in which a rule learner may cut some rows.
+
+    Attributes
+    ----------
+    feature : str
+    values : ndarray
+        A small whole number for each row, in the feature's own order.
+    cut : callable
+        Given the two values on either side of a cut, returns the conditions for the lower and the
+        upper side. Every row of the pool meets exactly one of them.
+    """
+
+    feature: str
+    values: np.ndarray
+    cut: Callable[[int, int], tuple[Condition, Condition]]
+
+
+class Data(ABC):
+    """The pool, and all that depends on its type.
+
+    Attributes
+    ----------
+    X : DataFrame, ndarray or CSR matrix
+        The rows as models receive them.
+    columns : tuple of str
+        The features that have a value in every row. Words, which come and go, are not among them.
+    """
+
+    X: Inputs
+    columns: tuple[str, ...] = ()
+    #: Inverse regularisation of the default model. Rows of unit length need a large value.
+    default_C: float = 10.0
+
+    def __init__(self, X: Inputs):
+        if 0 in X.shape:
+            raise InputError(f"X is empty: its shape is {X.shape}.")
+        self.X = X
+        self._last_eraser: tuple[frozenset[str], Any] = (frozenset(), None)
+        self._last_transform: tuple[Sequence[Any], Inputs] = ([], X)
+
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    def take(self, rows: Rows) -> Inputs:
+        """Return these rows as input for a model."""
+        return take(self.X, rows)
+
+    def fingerprint(self) -> str:
+        """Return a digest that changes with any value, column name or the order of the rows."""
+        digest = hashlib.sha256()
+        for chunk in self._content():
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    def check_row(self, row: object) -> int:
+        """Return a row number as an int, or raise `InputError`."""
+        if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < len(self):
+            raise InputError(
+                f"Unknown row {row!r}. A row is a position in X, from 0 to {len(self) - 1}."
+            )
+        return int(row)
+
+    def check_features(self, names: Iterable[Any], row: int | None = None) -> tuple[str, ...]:
+        """Return the features that these names stand for, or raise `InputError`."""
+        return tuple(dict.fromkeys(each for name in names for each in self._features(name, row)))
+
+    def select(self, rule: Rule) -> np.ndarray:
+        """Return the mask of the rows that a rule selects."""
+        mask = np.full(len(self), rule.among is None)
+        mask[[self.check_row(row) for row in rule.among or ()]] = True
+        for condition in rule.conditions:
+            mask &= self.meets(condition)
+        return mask
+
+    @property
+    def encoder(self) -> Any:
+        """The frozen transformer, fitted to the whole pool, that turns input into numbers."""
+        return self._encoded[0]
+
+    @property
+    def vectors(self) -> Inputs:
+        """The pool as numbers on a common scale, dense or sparse, for measuring distances."""
+        return self._encoded[1]
+
+    def default_estimator(self) -> Pipeline:
+        """Return the model to use when the user brings none."""
+        classifier = LogisticRegression(C=self.default_C, class_weight="balanced", max_iter=1000)
+        return Pipeline([("encode", self.encoder), ("classify", classifier)])
+
+    def eraser(self, features: Collection[str]) -> Any:
+        """Return a frozen transformer that takes all information out of these features."""
+        # The same features must give the same object, or `transformed` could not reuse its work.
+        if self._last_eraser[0] != set(features):
+            step = FrozenEstimator(FunctionTransformer(self._erase(frozenset(features))))
+            self._last_eraser = (frozenset(features), step)
+        return self._last_eraser[1]
+
+    def transformed(self, steps: list[Any]) -> Inputs:
+        """Return the pool after these transformers, reusing the work of frozen ones."""
+        n_frozen = next(
+            (i for i, step in enumerate(steps) if not isinstance(step, FrozenEstimator)), len(steps)
+        )
+        return transform(steps[n_frozen:], self._after_frozen(steps[:n_frozen]))
+
+    def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
+        """Return the model's class probabilities for the neighbours of a row."""
+        n_neighbours, n_features = neighbours.kept.shape
+        step = max(CELLS_AT_ONCE // n_features, 1)
+        chunks = (slice(start, start + step) for start in range(0, n_neighbours, step))
+        return np.vstack([probabilities(model, neighbours.inputs(chunk)) for chunk in chunks])
+
+    @abstractmethod
+    def subset(self, rows: Rows) -> "Data":
+        """Return these rows as a pool of their own, which knows nothing of the others."""
+
+    @abstractmethod
+    def show(self, row: int) -> str:
+        """Write a row out for a person."""
+
+    @abstractmethod
+    def describe(self, row: int, feature: str) -> str:
+        """Say what a feature is in a row, in the terms that `neighbours` keeps or changes."""
+
+    @abstractmethod
+    def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
+        """Vary all the features of a row at random."""
+
+    @abstractmethod
+    def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
+        """Return `n` copies of each row with its listed features varied, row after row."""
+
+    @abstractmethod
+    def isolate(self, features: Sequence[str]) -> Inputs:
+        """Return one example for each feature, holding that feature and nothing else."""
+
+    @abstractmethod
+    def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
+        """Return the directions in which to cut these rows by a target."""
+
+    @abstractmethod
+    def meets(self, condition: Condition) -> np.ndarray:
+        """Return the mask of the rows that meet a condition."""
+
+    def only_value(self, feature: str, mask: np.ndarray) -> Condition | None:
+        """Return "feature is value", if all these rows have one level of a categorical column."""
+        return None
+
+    @abstractmethod
+    def vector_features(self) -> np.ndarray:
+        """Return the feature behind each column of `vectors`."""
+
+    @abstractmethod
+    def _content(self) -> Iterable[bytes]:
+        """Yield the values in a form that does not depend on dtypes or library versions."""
+
+    @abstractmethod
+    def _features(self, name: Any, row: int | None) -> Iterable[str]:
+        """Return the features that one name stands for, or raise `InputError`."""
+
+    @abstractmethod
+    def _fit_encoder(self) -> tuple[Any, Inputs]:
+        """Return a transformer fitted to the pool, and the transformed pool."""
+
+    @abstractmethod
+    def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        """Return a picklable function that erases features and holds no row of the pool."""
+
+    @cached_property
+    def _encoded(self) -> tuple[Any, Inputs]:
+        encoder, vectors = self._fit_encoder()
+        return FrozenEstimator(encoder), vectors
+
+    def _after_frozen(self, steps: list[Any]) -> Inputs:
+        if not steps:
+            return self.X
+        if "_encoded" in vars(self) and steps == [self.encoder]:
+            return self.vectors
+        if steps != self._last_transform[0]:
+            self._last_transform = (steps, transform(steps, self.X))
+        return self._last_transform[1]

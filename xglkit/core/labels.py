@@ -1,0 +1,67 @@
+"""What may serve as a label."""
+
+from collections.abc import Iterable, Mapping, Sized
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from xglkit.core.errors import InputError
+
+LabelValue: TypeAlias = str | int | float | bool
+
+
+def check_label(label: Any) -> LabelValue:
+    """Return a label as a plain Python value, if a scikit-learn classifier can learn it."""
+    if isinstance(label, np.generic):
+        label = label.item()
+    if isinstance(label, str) and not label.strip():
+        raise InputError("A label cannot be blank. Use None in `labels` where it is unknown.")
+    if isinstance(label, str | int) or (isinstance(label, float) and label.is_integer()):
+        return label
+    raise InputError(
+        f"A label must be a string, a whole number or a boolean; got {label!r}. "
+        "Give other values as strings."
+    )
+
+
+def check_classes(labels: Iterable[LabelValue]) -> tuple[LabelValue, ...]:
+    """Return the distinct labels in order, if they are all strings or all numbers."""
+    classes = dict.fromkeys(labels)
+    examples = {isinstance(label, str): label for label in classes}
+    if len(examples) > 1:
+        raise InputError(
+            f"The labels mix strings and numbers, such as {examples[True]!r} and "
+            f"{examples[False]!r}. Use one kind throughout."
+        )
+    return tuple(sorted(classes))
+
+
+def known_labels(labels: Any, n_rows: int, name: str = "labels") -> dict[Any, LabelValue]:
+    """Turn a mapping, or a sequence with gaps for the unknown, into ``{row: label}``."""
+    if not isinstance(labels, Mapping):
+        flat = isinstance(labels, Sized) and len(getattr(labels, "shape", [0])) == 1
+        if not flat or isinstance(labels, str | set):
+            raise InputError(
+                f"{name} must be one-dimensional, with one label per row; "
+                f"got {type(labels).__name__} of shape {np.shape(labels)}."
+            )
+        if len(labels) != n_rows:
+            raise InputError(
+                f"The length of {name} is {len(labels)}, but X has {n_rows} rows. "
+                "Give one label per row."
+            )
+        labels = dict(enumerate(labels))
+    return {row: check_label(label) for row, label in labels.items() if pd.isna(label) is not True}
+
+
+def true_labels(y: Any, n_rows: int | None = None) -> np.ndarray:
+    """Return ground truth as an array, if every row has a label."""
+    if not isinstance(y, Sized) or isinstance(y, Mapping):
+        raise InputError(f"y must be a sequence with one label per row; got {type(y).__name__}.")
+    labels = known_labels(y, len(y) if n_rows is None else n_rows, "y")
+    if len(labels) < len(y):
+        row = next(row for row in range(len(y)) if row not in labels)
+        raise InputError(f"y has no label for row {row}. Drop the rows whose label is unknown.")
+    check_classes(labels.values())
+    return np.array(list(labels.values()))

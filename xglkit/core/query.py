@@ -1,0 +1,153 @@
+"""What a session shows: queries and their explanations."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from xglkit.core.errors import InputError
+from xglkit.core.labels import LabelValue
+from xglkit.core.records import Record
+from xglkit.core.rules import Rule
+
+ROWS_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Explanation(Record):
+    """Why the model predicts a class for one row, or what it does in a region of the pool.
+
+    ``str()`` gives it in words.
+
+    Attributes
+    ----------
+    rows : list of int
+        The row explained, or all rows of the region, most typical first.
+    prediction : label
+        The model's prediction for the row, or its most common one in the region.
+    weights : dict of str to float
+        Feature name to signed weight for the predicted class, largest first.
+    rule : Rule or None
+        A region's rule.
+    fidelity : float or None
+        For a row, the weighted R² of the local fit. For a region, the share of its rows on which
+        the model predicts `prediction`.
+    baseline : float or None
+        The fidelity that the best constant guess for the whole pool reaches on this region.
+    coverage : float or None
+        The share of the pool in the region. None for a local explanation.
+    descriptions : dict of str to str
+        What each weighted feature is in this row, such as "colour is red".
+    errors : dict of str to float
+        The standard error of each weight, from sampling.
+    notes : list of str
+        What to know before trusting this explanation.
+    """
+
+    rows: list[int]
+    prediction: LabelValue | None = None
+    weights: dict[str, float] = field(default_factory=dict)
+    rule: Rule | None = None
+    fidelity: float | None = None
+    baseline: float | None = None
+    coverage: float | None = None
+    descriptions: dict[str, str] = field(default_factory=dict)
+    errors: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._set(rows=_row_list(self.rows), notes=list(self.notes))
+        if isinstance(self.prediction, np.generic):
+            self._set(prediction=self.prediction.item())
+
+    @property
+    def prototype(self) -> int:
+        """The most typical row."""
+        return self.rows[0]
+
+    @property
+    def is_region(self) -> bool:
+        """Whether this is part of a global explanation."""
+        return self.coverage is not None or len(self.rows) > 1
+
+    def __str__(self) -> str:
+        reasons = [
+            f"{weight:+.3f}  {self.descriptions.get(feature, feature)}"
+            for feature, weight in self.weights.items()
+        ]
+        return "\n  ".join([*self._heading(), *reasons, *self.notes])
+
+    def _heading(self) -> list[str]:
+        if not self.is_region:
+            because = "" if self.rule is None else f" because {self.rule}"
+            fit = "" if self.fidelity is None else f" (local fit {self.fidelity:.2f})"
+            return [f"Row {self.prototype} is predicted {self.prediction}{because}{fit}"]
+        shares = {"coverage": self.coverage, "fidelity": self.fidelity}
+        shares["a constant guess"] = self.baseline
+        facts = [f"{name} {share:.0%}" for name, share in shares.items() if share is not None]
+        return [
+            f"{self.rule or 'Region'} -> {self.prediction}",
+            ", ".join([f"{len(self.rows):,} rows like row {self.prototype}", *facts]),
+        ]
+
+
+@dataclass(frozen=True)
+class Query(Record):
+    """A question to the oracle.
+
+    The machine has the initiative when it offers a few rows and expects a label for each. The
+    oracle has it when the rows on offer are there to choose from.
+
+    Attributes
+    ----------
+    rows : list of int
+        The unlabelled rows on offer, most useful first.
+    explanations : list of Explanation
+        One for each row of a local query, one for each region of a global query, or none.
+    reason : str
+        Why this is asked, in words for a person.
+    oracle_picks : bool
+        Whether the oracle chooses among the rows. Always true when regions are shown.
+
+    Examples
+    --------
+    >>> Query(rows=[4, 2]).oracle_picks
+    False
+    """
+
+    rows: list[int]
+    explanations: list[Explanation] = field(default_factory=list)
+    reason: str = ""
+    oracle_picks: bool = False
+
+    def __post_init__(self) -> None:
+        self._set(rows=_row_list(self.rows), explanations=list(self.explanations))
+        self._set(oracle_picks=self.oracle_picks or bool(self.regions))
+
+    @property
+    def regions(self) -> list[Explanation]:
+        """The explanations that describe regions."""
+        return [explanation for explanation in self.explanations if explanation.is_region]
+
+    def abridged(self) -> Self:
+        """Return the query as history keeps it, with each list of rows cut to its head."""
+        # A global query lists the whole pool, which would make history grow by a pool a turn.
+        return replace(
+            self,
+            rows=self.rows[: ROWS_KEPT if self.oracle_picks else None],
+            explanations=[replace(each, rows=each.rows[:ROWS_KEPT]) for each in self.explanations],
+        )
+
+    def __str__(self) -> str:
+        shown = [str(each) for each in self.explanations]
+        if not shown and not self.oracle_picks:
+            shown = [f"Row {row}" for row in self.rows]
+        return "\n".join([self.reason, *shown]).strip()
+
+
+def _row_list(rows: Iterable[Any]) -> list[int]:
+    array = np.atleast_1d(rows if isinstance(rows, np.ndarray) else np.array(rows))
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InputError(f"rows must be a list of row numbers; got {rows!r}.")
+    return array.tolist()

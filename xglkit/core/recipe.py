@@ -1,0 +1,64 @@
+"""The plan for the next fit."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xglkit.core import models
+from xglkit.core.inputs import Inputs, stack
+from xglkit.core.threads import one_blas_thread
+
+SMALL_FIT = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """Everything that goes into the next fit. Updates return changed copies of it.
+
+    Attributes
+    ----------
+    examples : DataFrame, ndarray or CSR matrix
+        The labelled rows, then whatever updates have added.
+    labels : ndarray
+    weights : ndarray
+        A person's label weighs 1.
+    rows : ndarray of int
+        The row that each example came from, or -1 for none.
+    estimator : classifier
+        Unfitted.
+    """
+
+    examples: Inputs
+    labels: np.ndarray
+    weights: np.ndarray
+    rows: np.ndarray
+    estimator: Any
+
+    def add(
+        self, examples: Inputs, labels: ArrayLike, *, rows: ArrayLike = -1, weights: ArrayLike = 1.0
+    ) -> Self:
+        """Return the recipe with more examples. A single label, row or weight serves them all."""
+        n = examples.shape[0]
+        # Through lists, because an empty array of labels is float and would spread its type.
+        all_labels = np.array(self.labels.tolist() + np.broadcast_to(labels, n).tolist())
+        return replace(
+            self,
+            examples=stack([self.examples, examples]),
+            labels=all_labels,
+            weights=np.concatenate([self.weights, np.broadcast_to(weights, n)]),
+            rows=np.concatenate([self.rows, np.broadcast_to(rows, n)]),
+        )
+
+    def replace(self, **changes: Any) -> Self:
+        """Return the recipe with some attributes replaced."""
+        return replace(self, **changes)
+
+    def fit(self) -> Any:
+        """Return a fitted clone of the estimator, or None with fewer than two classes."""
+        if len(np.unique(self.labels)) < 2:
+            return None
+        with one_blas_thread() if len(self.labels) < SMALL_FIT else nullcontext():
+            return models.fit(self.estimator, self.examples, self.labels, self.weights)

@@ -1,0 +1,55 @@
+"""Data types. Each owns what a feature is, and how to vary or remove it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError
+from xglkit.data.matrix import Sparse
+from xglkit.data.table import Table, vectorised_columns
+from xglkit.data.text import Text
+
+__all__ = ["Data", "Sparse", "Table", "Text", "as_data"]
+
+
+def as_data(X: Any, estimator: Any = None) -> Data:
+    """Wrap input in the data type that suits it.
+
+    Parameters
+    ----------
+    X : frame, array, sparse matrix, sequence of str, or Data
+    estimator : classifier, optional
+        If it sends columns of a frame to text vectorisers, those are the text columns.
+
+    Returns
+    -------
+    Data
+
+    Examples
+    --------
+    >>> type(as_data(["a text", "another"])).__name__
+    'Text'
+    """
+    if isinstance(X, Data):
+        return X
+    if sparse.issparse(X):
+        return Sparse(X)
+    if hasattr(X, "collect") and not hasattr(X, "__len__"):
+        raise InputError("X is a lazy frame. Call its collect() first.")
+    if hasattr(X, "columns"):
+        return Table(X, text=vectorised_columns(estimator))
+    if isinstance(X, str | dict | set) or not hasattr(X, "__len__"):
+        raise InputError(
+            "X must be a frame, an array, a sparse matrix or a list of strings; "
+            f"got {type(X).__name__}. Read a file first, for instance with pandas.read_csv."
+        )
+    # As objects, or NumPy would pad every text to the length of the longest.
+    array = np.asarray(X, dtype=None if isinstance(X, np.ndarray) else object)
+    if array.ndim == 1:
+        return Text(array)
+    if array.ndim != 2:
+        raise InputError(f"X has {array.ndim} dimensions. Flatten each row: X.reshape(len(X), -1).")
+    return Table(pd.DataFrame(array).infer_objects().to_numpy() if array.dtype == object else array)

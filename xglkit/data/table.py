@@ -1,0 +1,254 @@
+"""Tables, whose features are columns and the words of any text columns."""
+
+import json
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from sklearn.compose import ColumnTransformer
+from sklearn.preprocessing import FunctionTransformer
+
+from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.errors import InputError, unknown
+from xglkit.core.inputs import Inputs, Rows
+from xglkit.core.models import parts
+from xglkit.core.randomness import generator
+from xglkit.core.rules import Condition
+from xglkit.data.columns import CategoryColumn, as_column
+from xglkit.data.encoding import TableEncoder, TableEraser, as_frame, joined_texts
+from xglkit.data.presence import draw_removals
+from xglkit.data.text import Text
+from xglkit.data.words import Document, as_texts, erase_words, words
+
+#: lime's kernel width for tables, per square root of the number of columns.
+KERNEL_WIDTH = 0.75
+#: The length of a text vector in the default model, where a column has unit variance.
+TEXT_WEIGHT = 3.0
+
+
+class Table(Data):
+    """A pool of rows with numbers, categories, booleans, dates, gaps and text.
+
+    A feature is a column, or a word of the text columns. A word that is also a column's name is
+    written in double quotes. Varying a column gives it another row's value, so every value that
+    the model sees is a real one.
+
+    Parameters
+    ----------
+    X : pandas or polars frame, or 2-D array
+        Models receive a pandas frame, or an array if `X` is one. Its columns are x0, x1 and so on.
+    text : list of str, optional
+        The columns that hold free text. By default, those whose values are several words long
+        and rarely repeat.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = Table(pd.DataFrame({"age": [31, 45], "note": ["Old age", "ok"]}), text=["note"])
+    >>> table.check_features(["age", '"age"', "Old"])
+    ('age', '"age"', 'old')
+    """
+
+    default_C = 3.0
+
+    def __init__(self, X: Any, text: Sequence[Hashable] | None = None):
+        self._is_array = not hasattr(X, "columns")
+        frame = as_frame(X).reset_index(drop=True)
+        self._keys = {f"x{key}" if self._is_array else str(key): key for key in frame.columns}
+        if len(self._keys) < frame.shape[1]:
+            names = frame.columns.map(str)
+            raise InputError(
+                f"X has two columns named {names[names.duplicated()][0]!r}. Rename one."
+            )
+        if text is None:
+            text = [key for key in frame.columns if not self._is_array and _is_prose(frame[key])]
+        self._text_keys = [self._keys[self._check_column(key)] for key in text]
+        self._columns = {
+            name: as_column(name, frame[key])
+            for name, key in self._keys.items()
+            if key not in self._text_keys
+        }
+        self.columns = tuple(self._columns)
+        self._given = frame.copy(deep=False)
+        for key in self._text_keys:
+            frame[key] = frame[key].astype("str").fillna("")
+        self._frame = frame
+        super().__init__(self._as_input(frame))
+        self._text = Text(joined_texts(frame, self._text_keys)) if self._text_keys else None
+
+    @property
+    def text_columns(self) -> list[Hashable]:
+        """The columns that hold free text."""
+        return list(self._text_keys)
+
+    def subset(self, rows: Rows) -> Data:
+        return Table(self._as_input(self._given.iloc[rows]), text=self._text_keys)
+
+    def show(self, row: int) -> str:
+        cells = ((name, self._frame[key].iloc[row]) for name, key in self._keys.items())
+        return ", ".join(f"{name}: {_spell(value)}" for name, value in cells)
+
+    def describe(self, row: int, feature: str) -> str:
+        if feature in self._columns:
+            return self._columns[feature].describe(row)
+        return f'"{_word(feature)}"'
+
+    def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
+        donors = rng.integers(len(self), size=(len(self.columns), n))
+        donors[:, 0] = row
+        same = np.empty(donors.shape, dtype=bool)
+        for i, column in enumerate(self._columns.values()):
+            same[i] = column.bins[donors[i]] == column.bins[row]
+        column_distances = np.sqrt((~same).sum(axis=0) / max(len(same), 1)) / KERNEL_WIDTH
+
+        documents = {key: Document(self._frame[key].iloc[row]) for key in self._text_keys}
+        found = list(dict.fromkeys(word for each in documents.values() for word in each.words))
+        kept, word_distances = draw_removals(len(found), n, rng)
+
+        def inputs(at: slice) -> Inputs:
+            texts = {key: each.keeping(found, kept[at]) for key, each in documents.items()}
+            return self._assemble(donors[:, at], texts)
+
+        features = [*self.columns, *map(self._word_feature, found)]
+        distances = np.hypot(column_distances, word_distances)
+        return Neighbours(features, np.hstack([same.T, kept]), distances, inputs)
+
+    def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
+        donors = np.tile(np.repeat(list(features), n), (len(self.columns), 1))
+        texts = {key: as_texts(self._frame[key].iloc[list(features)]) for key in self._text_keys}
+        for i, (row, names) in enumerate(features.items()):
+            rng = generator(seed, "vary", row)
+            for j, (name, column) in enumerate(self._columns.items()):
+                if name in names:
+                    donors[j, i * n : (i + 1) * n] = column.donors(row, n, rng)
+            for key, values in texts.items():
+                erased = erase_words([values[i]], self._words_among(names))[0]
+                values[i] = "" if str(key) in names else erased
+        return self._assemble(donors, {key: values.repeat(n) for key, values in texts.items()})
+
+    def isolate(self, features: Sequence[str]) -> Inputs:
+        if column := next((name for name in features if name in self._keys), None):
+            raise InputError(
+                f"The column {column!r} is in every row, so it cannot be evidence by itself. Say "
+                f"which values are, as in RuleLabel(Rule([Condition({column!r}, ...)]), label)."
+            )
+        typical = np.array([column.typical_row() for column in self._columns.values()], dtype=int)
+        texts = dict.fromkeys(self._text_keys, as_texts(map(_word, features)))
+        return self._assemble(np.repeat(typical[:, None], len(features), axis=1), texts)
+
+    def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
+        axes = [axis for column in self._columns.values() for axis in column.axes(rows)]
+        by_word = self._text.axes(rows, target) if self._text else []
+        return axes + [replace(axis, feature=self._word_feature(axis.feature)) for axis in by_word]
+
+    def meets(self, condition: Condition) -> np.ndarray:
+        if self._text and condition.operator in ("has", "lacks"):
+            return self._text.meets(condition)
+        name = self._check_column(condition.feature)
+        if name not in self._columns:
+            raise InputError(f"{name!r} is a text column. Use Condition(word, 'has') or 'lacks'.")
+        return self._columns[name].meets(condition)
+
+    def only_value(self, feature: str, mask: np.ndarray) -> Condition | None:
+        column = self._columns.get(feature)
+        return column.only_value(mask) if isinstance(column, CategoryColumn) else None
+
+    def vector_features(self) -> np.ndarray:
+        names = [name for name, each in self._columns.items() for _ in range(each.encoder().width)]
+        found: Iterable[str] = self._text.vector_features() if self._text else []
+        return np.array([*names, *map(self._word_feature, found)], dtype=object)
+
+    def _content(self) -> Iterable[bytes]:
+        # Text is read as categories, so that a session resumes whichever columns count as text.
+        for name, key in self._keys.items():
+            yield json.dumps(name).encode()
+            yield (self._columns.get(name) or as_column(name, self._given[key])).content()
+
+    def _features(self, name: Any, row: int | None) -> Iterable[str]:
+        if self._text is None or str(name) in self._keys:
+            return [self._check_column(name)]
+        try:
+            return map(self._word_feature, self._text.check_features([name], row))
+        except InputError:
+            found = self._text.vector_features() if row is None else words(self._text.X[row])
+            raise unknown("column or word", name, dict.fromkeys([*self._keys, *found])) from None
+
+    def _fit_encoder(self) -> tuple[Any, Inputs]:
+        encoder = TableEncoder(
+            keys=list(self._keys.values()),
+            columns={self._keys[name]: each.encoder() for name, each in self._columns.items()},
+            text_keys=self._text_keys,
+            vectoriser=self._text and self._text.encoder,
+            text_weight=TEXT_WEIGHT,
+        )
+        vectors = encoder.encode_columns(self._frame)
+        if self._text:
+            vectors = encoder.join(vectors, self._text.vectors)
+        return FunctionTransformer(encoder), vectors
+
+    def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        constants = {}
+        for name in sorted(features & self._keys.keys()):
+            column = self._columns.get(name)
+            value = column.series.array.take([column.typical_row()]) if column else pd.array([""])
+            constants[self._keys[name]] = value
+        keys = list(self._keys.values())
+        return TableEraser(keys, constants, self._text_keys, self._words_among(features))
+
+    def _assemble(self, donors: np.ndarray, texts: Mapping[Hashable, np.ndarray]) -> Inputs:
+        """Build rows from the given texts and, column by column, from the donors' values."""
+        cells = dict(texts)
+        for (name, column), rows in zip(self._columns.items(), donors, strict=True):
+            values = column.series.array.take(rows)
+            cells[self._keys[name]] = pd.Series(values, dtype=column.series.dtype, copy=False)
+        return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
+
+    def _as_input(self, frame: pd.DataFrame) -> Inputs:
+        return frame.to_numpy() if self._is_array else frame
+
+    def _check_column(self, name: Any) -> str:
+        for spelling in (str(name), f"x{name}") if self._is_array else (str(name),):
+            if spelling in self._keys:
+                return spelling
+        raise unknown("column", name, self._keys)
+
+    def _word_feature(self, word: str) -> str:
+        return f'"{word}"' if word in self._keys else word
+
+    def _words_among(self, features: Collection[str]) -> frozenset[str]:
+        return frozenset(_word(name) for name in features if name not in self._keys)
+
+
+def vectorised_columns(estimator: Any) -> list[Hashable] | None:
+    """Return the columns that an estimator treats as text, or None if it does not say."""
+    nested = parts(estimator) if hasattr(estimator, "get_params") else []
+    routers = [part for part in nested if isinstance(part, ColumnTransformer)]
+    if not routers:
+        return None
+    # A lone name, not a list, is how scikit-learn hands a column of documents to a vectoriser.
+    return [column for _, _, column in routers[0].transformers if isinstance(column, str)]
+
+
+def _is_prose(series: pd.Series) -> bool:
+    if pd.api.types.infer_dtype(series, skipna=True) != "string":
+        return False
+    sample = series.dropna().iloc[:: max(len(series) // 1000, 1)]
+    distinct = sample.unique()
+    # Digits do not count, or dates and codes would pass for sentences.
+    lengths = [sum(not word[0].isdigit() for word in words(text)) for text in distinct]
+    length = np.mean(lengths) if lengths else 0
+    varied = len(distinct) > min(50, len(sample) / 2)
+    return bool(length >= 6 or (varied and length >= 2.5))
+
+
+def _word(feature: str) -> str:
+    return feature.strip('"')
+
+
+def _spell(value: Any) -> str:
+    if pd.isna(value):
+        return "missing"
+    return f"{value:.6g}" if isinstance(value, float) and value % 1 else str(value)

@@ -1,0 +1,130 @@
+"""Raw text, whose features are words."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.errors import InputError, unknown
+from xglkit.core.inputs import Inputs, Rows
+from xglkit.core.rules import Condition
+from xglkit.data.bag_of_words import score_in_vector_space
+from xglkit.data.presence import draw_removals, telling_columns
+from xglkit.data.words import Document, as_texts, erase_words, terms, words
+
+
+class Text(Data):
+    """A pool of texts in any script.
+
+    A feature is a word, in lower case, wherever it occurs in a text. In scripts written without
+    spaces it is a character. Varying a word removes it.
+
+    Parameters
+    ----------
+    texts : sequence of str
+        None and NaN count as empty texts.
+
+    Examples
+    --------
+    >>> Text(["Good, good and GOOD"]).check_features(["Good"])
+    ('good',)
+    """
+
+    def __init__(self, texts: Sequence[str] | np.ndarray):
+        for row, text in enumerate(texts):
+            if not isinstance(text, str) and pd.isna(text) is not True:
+                raise InputError(
+                    f"A one-dimensional X must hold texts, but row {row} is {text!r}. For a table, "
+                    "pass a frame or rows of equal length; for one column, X.reshape(-1, 1)."
+                )
+        super().__init__(as_texts(texts))
+
+    def subset(self, rows: Rows) -> Data:
+        return Text(self.take(rows))
+
+    def show(self, row: int) -> str:
+        return self.X[row]
+
+    def describe(self, row: int, feature: str) -> str:
+        return f'"{feature}"'
+
+    def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
+        document = Document(self.X[row])
+        kept, distances = draw_removals(len(document.words), n, rng)
+        return Neighbours(
+            document.words, kept, distances, lambda at: document.keeping(document.words, kept[at])
+        )
+
+    def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
+        quick = score_in_vector_space(model, self.X[row], neighbours)
+        return super().score(model, row, neighbours) if quick is None else quick
+
+    def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
+        varied = [erase_words([self.X[row]], erased) for row, erased in features.items()]
+        return np.repeat(np.concatenate(varied), n)
+
+    def isolate(self, features: Sequence[str]) -> Inputs:
+        return as_texts(features)
+
+    def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
+        vectors = self.vectors[rows]
+        columns = telling_columns(vectors, target)
+        present = (vectors[:, columns] != 0).toarray().T
+        return [
+            Axis(word, values, partial(_cut, word))
+            for word, values in zip(self._vocabulary[columns], present, strict=True)
+        ]
+
+    def meets(self, condition: Condition) -> np.ndarray:
+        if condition.operator not in ("has", "lacks"):
+            raise InputError(f"'{condition}' does not apply to text. Use 'has' or 'lacks'.")
+        word = str(condition.feature).lower()
+        if word not in self._column_of:
+            raise unknown("word", condition.feature, self._column_of)
+        mask = np.zeros(len(self), dtype=bool)
+        mask[self._by_word[:, self._column_of[word]].indices] = True
+        return mask if condition.operator == "has" else ~mask
+
+    def vector_features(self) -> np.ndarray:
+        return self._vocabulary
+
+    def _content(self) -> Iterable[bytes]:
+        return (json.dumps(text).encode() for text in self.X)
+
+    def _features(self, name: Any, row: int | None) -> Iterable[str]:
+        found = words(str(name))
+        known = self._column_of if row is None else Document(self.X[row]).words
+        if not found or any(word not in known for word in found):
+            raise unknown("word" if row is None else f"word in row {row}:", name, known)
+        return found
+
+    def _fit_encoder(self) -> tuple[Any, Inputs]:
+        encoder = TfidfVectorizer(analyzer=terms, sublinear_tf=True)
+        if not any(map(words, self.X)):
+            raise InputError("The texts hold no words, so there is nothing to learn from.")
+        return encoder, encoder.fit_transform(self.X)
+
+    def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        return partial(erase_words, erased=features)
+
+    @property
+    def _column_of(self) -> dict[str, int]:
+        return self.encoder.vocabulary_
+
+    @cached_property
+    def _vocabulary(self) -> np.ndarray:
+        return self.encoder.get_feature_names_out()
+
+    @cached_property
+    def _by_word(self) -> Inputs:
+        return self.vectors.tocsc()
+
+
+def _cut(word: str, below: int, above: int) -> tuple[Condition, Condition]:
+    return Condition(word, "lacks"), Condition(word, "has")

@@ -1,0 +1,89 @@
+"""Words in any script: finding them in a text, and taking them out."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import regex
+
+# Scripts without spaces have no words that a pattern could find, so each character counts as one.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_CHARACTER = rf"[{_UNSPACED}&&\w]\p{{M}}*"
+_WORD = regex.compile(
+    rf"([\w--{_UNSPACED}]+|{_CHARACTER}|\p{{Extended_Pictographic}}\p{{M}}*)", regex.VERSION1
+)
+_ASCII_WORD = regex.compile(r"([0-9A-Za-z_]+)")
+_PAIR = regex.compile(rf"(?!\p{{M}})(?>{_CHARACTER}){{2}}", regex.VERSION1)
+
+
+def words(text: str) -> list[str]:
+    """Return the words of a text in order, in lower case."""
+    text = _fold(text)
+    return _pattern(text).findall(text)
+
+
+def terms(text: str) -> list[str]:
+    """Return what the default model counts: words, and character pairs in unspaced scripts."""
+    return words(text) + ([] if text.isascii() else _PAIR.findall(_fold(text), overlapped=True))
+
+
+def is_unspaced(text: str) -> bool:
+    """Tell whether `terms` finds more than the words."""
+    return not text.isascii() and _PAIR.search(text) is not None
+
+
+def as_texts(values: Iterable[Any]) -> np.ndarray:
+    """Return an array of strings in which a gap is an empty text."""
+    return np.array([str(value) if isinstance(value, str) else "" for value in values], object)
+
+
+def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
+    """Return the texts without these words."""
+    texts = as_texts(texts)
+    for i, text in enumerate(texts):
+        folded = _fold(text)
+        if any(word in folded for word in erased):  # far quicker than splitting every text
+            document = Document(text)
+            kept = np.array([[word not in erased for word in document.words]], dtype=bool)
+            texts[i] = document.keeping(document.words, kept)[0]
+    return texts
+
+
+class Document:
+    """A text, split so that any of its words can be taken out and the rest stays as written.
+
+    Attributes
+    ----------
+    words : list of str
+        The distinct words, in lower case, in order of appearance.
+    """
+
+    def __init__(self, text: str):
+        # Even pieces lie between the words, and odd pieces are the words.
+        self._pieces = np.array(_pattern(text).split(text), dtype=object)
+        self._folded = [_fold(piece) for piece in self._pieces[1::2]]
+        self.words = list(dict.fromkeys(self._folded))
+
+    def keeping(self, words: Sequence[str], kept: np.ndarray) -> np.ndarray:
+        """Return a text for each row of `kept`, which says which of `words` stay."""
+        position = {word: i for i, word in enumerate(words)}
+        stays = kept[:, [position[word] for word in self._folded]]
+        pieces = np.tile(self._pieces, (len(kept), 1))
+        pieces[:, 1::2][~stays] = " "  # not "", which could join the words on either side
+        return np.array(["".join(text) for text in pieces.tolist()], dtype=object)
+
+    def occurrences(self) -> list[str]:
+        """Return, for each word, a text made of all its occurrences."""
+        found: dict[str, list[str]] = {word: [] for word in self.words}
+        for word, piece in zip(self._folded, self._pieces[1::2], strict=True):
+            found[word].append(piece)
+        return [" ".join(pieces) for pieces in found.values()]
+
+
+def _pattern(text: str) -> Any:
+    return _ASCII_WORD if text.isascii() else _WORD  # the same words, found twice as fast
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lower())

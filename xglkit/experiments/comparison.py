@@ -1,0 +1,189 @@
+"""Running methods side by side."""
+
+from collections.abc import Callable
+from copy import copy, deepcopy
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from numpy.random import Generator
+from sklearn.base import clone
+from sklearn.model_selection import check_cv
+from tqdm import tqdm
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError, check_count
+from xglkit.core.interfaces import Explainer
+from xglkit.core.labels import true_labels
+from xglkit.core.models import check_estimator
+from xglkit.core.plugins import resolve
+from xglkit.core.randomness import draw_seed, generator
+from xglkit.core.threads import one_blas_thread
+from xglkit.data import as_data
+from xglkit.experiments.checkpoint import Checkpoint
+from xglkit.experiments.methods import named_methods
+from xglkit.experiments.results import Comparison
+from xglkit.experiments.trial import Relevant, Trial
+
+Start = Callable[[Any, np.ndarray, Generator], Any]
+
+
+def compare(
+    X: Any,
+    y: Any,
+    estimator: Any = None,
+    *,
+    methods: Any,
+    cv: Any = 10,
+    rounds: int = 100,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    start: int | Start | None = None,
+    relevant: Relevant | None = None,
+    explainer: str | Explainer = "lime",
+    checkpoint: str | PathLike[str] | None = None,
+    progress: bool = True,
+) -> Comparison:
+    """Run methods with a simulated user, on the same splits and the same starting labels.
+
+    Parameters
+    ----------
+    X : frame, array, sparse matrix or list of str
+    y : sequence
+        The true label of every row.
+    estimator : classifier or pipeline, optional
+        Every run starts from an unfitted clone.
+    methods : sequence or dict
+        Each is a strategy's name, a `Strategy` or a `Method`. "passive" is the reference line of a
+        model trained on every label. The keys of a dict name the methods in the results.
+    cv : int, splitter or iterable of (train, test), default=10
+        As in scikit-learn, except that a number gives shuffled stratified folds.
+    rounds : int, default=100
+    seed : int, default=0
+    n_jobs : int, optional
+        As in joblib. The results do not depend on it.
+    start : int or callable, optional
+        The starting labels of each class, or a function from a training fold's ``(X, y, rng)`` to
+        the positions that start with a label. The default is two a class and at least five in all.
+    relevant : collection of str, or callable, optional
+        The features that truly matter, or a function from a row of `X` to those that matter in
+        it. The simulated user corrects by them, and explanations are scored against them.
+    explainer : str or Explainer, default="lime"
+        The local explainer whose explanations of held-out rows are scored.
+    checkpoint : str or path, optional
+        A folder that keeps each finished run, so that the same call continues where it stopped.
+    progress : bool, default=True
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> X, y = xk.datasets.make_grid()
+    >>> result = xk.compare(X, y, methods=["random", "guided"], cv=2, rounds=3, progress=False)
+    >>> result.curves.groupby("method").labels.max().to_dict()
+    {'guided': 8, 'random': 8}
+    """
+    if estimator is not None:
+        check_estimator(estimator)
+    named = named_methods(methods)
+    data = as_data(X, estimator)
+    truth = true_labels(y, len(data))
+    if len(np.unique(truth)) < 2:
+        raise InputError(f"y has the single class {truth[0].item()!r}. At least two are needed.")
+    seed = check_count("seed", seed, minimum=0)
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be a number of processes, or -1 for all; got {n_jobs!r}.")
+    folds = [
+        (train, test, _start(start, data, train, truth[train], generator(seed, "start", fold)))
+        for fold, (train, test) in enumerate(_splits(cv, data, truth, seed))
+    ]
+    trials = {
+        (name, fold): Trial(
+            method,
+            *rows,
+            estimator=None if estimator is None else clone(estimator),
+            rounds=check_count("rounds", rounds, minimum=0),
+            seed=draw_seed(generator(seed, "session", fold)),
+            relevant=relevant,
+            explainer=resolve(explainer, Explainer),
+        )
+        for name, method in named.items()
+        for fold, rows in enumerate(folds)
+    }
+    store = None if checkpoint is None else Checkpoint(Path(checkpoint), data, truth)
+    curves = _run_all(trials, data, truth, store, n_jobs, progress)
+    table = pd.concat({key: curves[key] for key in trials}, names=["method", "fold", None])
+    return Comparison(table.reset_index(["method", "fold"]).reset_index(drop=True))
+
+
+def _run_all(
+    trials: dict[Any, Trial],
+    data: Data,
+    y: np.ndarray,
+    store: Checkpoint | None,
+    n_jobs: int | None,
+    progress: bool,
+) -> dict[Any, pd.DataFrame]:
+    # Named before any runs, in case a user's component changes as it runs.
+    paths = {key: store.path(trial) for key, trial in trials.items()} if store else {}
+    curves = {key: Checkpoint.load(path) for key, path in paths.items() if path.exists()}
+    jobs = [
+        delayed(_run)(key, trial, data, y) for key, trial in trials.items() if key not in curves
+    ]
+    with tqdm(total=len(trials), initial=len(curves), unit="run", disable=not progress) as bar:
+        for key, curve in Parallel(n_jobs, return_as="generator_unordered")(jobs):
+            curves[key] = curve
+            if store:
+                store.save(paths[key], curve)
+            bar.update()
+    return curves
+
+
+def _run(key: Any, trial: Trial, data: Data, y: np.ndarray) -> tuple[Any, pd.DataFrame]:
+    # Sums differ in their last bit with the number of threads, and so would the rows picked.
+    with one_blas_thread():
+        return key, deepcopy(trial).run(data, y)
+
+
+def _splits(cv: Any, data: Data, y: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    if isinstance(cv, Integral):
+        if check_count("The number of folds", cv, minimum=2) > len(y):
+            raise InputError(f"{len(y)} rows cannot be cut into {cv} folds. Ask for fewer.")
+        # Dealt out class by class. StratifiedKFold would balk at a class smaller than `cv`.
+        order = generator(seed, "folds").permutation(len(y))
+        fold = np.empty(len(y), dtype=int)
+        fold[order[np.argsort(y[order], kind="stable")]] = np.arange(len(y)) % cv
+        return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(cv)]
+    rows = np.arange(len(y))
+    try:
+        splitter = copy(check_cv(cv, y, classifier=True))
+        if getattr(splitter, "random_state", 0) is None:
+            splitter.random_state = seed
+        splits = [(rows[np.asarray(a)], rows[np.asarray(b)]) for a, b in splitter.split(data.X, y)]
+    except (ValueError, IndexError, TypeError) as error:
+        raise InputError(f"cv cannot split these {len(y)} rows: {error}") from error
+    if not splits or not all(len(part) for split in splits for part in split):
+        raise InputError("cv must give at least one split, each with training and test rows.")
+    return splits
+
+
+def _start(
+    start: int | Start | None, data: Data, train: np.ndarray, y: np.ndarray, rng: Generator
+) -> np.ndarray:
+    if callable(start):
+        rows = np.asarray(start(data.take(train), y, rng), dtype=int)
+        if not np.isin(rows, np.arange(len(y))).all():
+            raise InputError(f"start must return positions in the fold, from 0 to {len(y) - 1}.")
+        return rows
+    n_each = 2 if start is None else check_count("start", start, minimum=0)
+    order = rng.permutation(len(y))
+    rows = np.concatenate([order[y[order] == label][:n_each] for label in np.unique(y)])
+    n_more = max(5 - len(rows), 0) if start is None else 0
+    return np.concatenate([rows, order[~np.isin(order, rows)][:n_more]])

@@ -1,0 +1,147 @@
+"""The result of a comparison, and its statistics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from xglkit.core.errors import check_number, unknown
+from xglkit.experiments.methods import PASSIVE
+
+COSTS = ["labels", "actions", "rows_read"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Learning curves of several methods on the same folds.
+
+    ``print`` shows the summary. Intervals are Student's over the folds. Folds share training
+    rows, so the intervals run somewhat narrow.
+
+    Attributes
+    ----------
+    curves : DataFrame
+        One row for each method, fold and round, with the columns ``method, fold, round, labels,
+        actions, rows_read, f1_macro, narrative_bias, seconds``. Round 0 is the starting model, and
+        the counts include the starting labels. Where the relevant features are known, it also has
+        ``explanation_precision``, ``explanation_recall`` and ``explanation_f1``.
+    """
+
+    curves: pd.DataFrame
+
+    @property
+    def methods(self) -> list[str]:
+        """The names of the methods, in the order given."""
+        return self.curves["method"].unique().tolist()
+
+    def summary(self, target: float | None = None, confidence: float = 0.95) -> pd.DataFrame:
+        """Return each method's means over the folds.
+
+        Parameters
+        ----------
+        target : float, optional
+            The macro F1 to reach. The default is 95% of the best method's final mean.
+        confidence : float, default=0.95
+
+        Returns
+        -------
+        DataFrame
+            Indexed by method. ``f1_macro`` is the final score and ``auc`` the mean over all rounds,
+            each with the half-width of its interval in ``*_ci``. ``reached`` is the share of folds
+            that reach the target, and ``actions_to_target`` the median over all folds, which is
+            infinite unless more than half do. The other columns are final values.
+        """
+        runs = self._runs()
+        target = self.default_target() if target is None else check_number("target", target)
+        at_target = self.curves[self.curves["f1_macro"] >= target]
+        effort = at_target.groupby(["method", "fold"])["actions"].min().reindex(runs.index)
+        by_method = runs.groupby("method", sort=False)
+        table = by_method.mean()
+        for column in ("f1_macro", "auc"):
+            table[f"{column}_ci"] = by_method[column].agg(half_width, confidence)
+        table["actions_to_target"] = effort.fillna(np.inf).groupby("method").median()
+        table["reached"] = effort.notna().groupby("method").mean()
+        first = ["f1_macro", "f1_macro_ci", "auc", "auc_ci", "actions_to_target", "reached"]
+        return table[[*first, *table.columns.drop(first)]]
+
+    def differences(self, baseline: str | None = None, confidence: float = 0.95) -> pd.DataFrame:
+        """Return each method's lead over a baseline, paired fold by fold.
+
+        Parameters
+        ----------
+        baseline : str, optional
+            The default is the first method that is not "passive".
+        confidence : float, default=0.95
+
+        Returns
+        -------
+        DataFrame
+            Indexed by method: the mean differences in ``f1_macro`` and ``auc``, the half-widths of
+            their intervals, and in ``wins`` the share of folds with the larger ``auc``.
+        """
+        baseline = self.default_baseline() if baseline is None else baseline
+        if baseline not in self.methods:
+            raise unknown("method", baseline, self.methods)
+        runs = self._runs()[["f1_macro", "auc"]]
+        leads = runs.sub(runs.loc[baseline], level="fold").drop(baseline, level="method")
+        by_method = leads.groupby("method", sort=False)
+        table = by_method.mean()
+        for column in ("f1_macro", "auc"):
+            table[f"{column}_ci"] = by_method[column].agg(half_width, confidence)
+        table["wins"] = (leads["auc"] > 0).groupby("method").mean()
+        return table[["f1_macro", "f1_macro_ci", "auc", "auc_ci", "wins"]]
+
+    def default_target(self) -> float:
+        """Return 95% of the best final mean of macro F1, to two decimals."""
+        return round(0.95 * float(self._runs()["f1_macro"].groupby("method").mean().max()), 2)
+
+    def default_baseline(self) -> str:
+        """Return the first method that is not "passive"."""
+        return next((name for name in self.methods if name != PASSIVE), PASSIVE)
+
+    def tables(self, target: float | None = None) -> dict[str, pd.DataFrame]:
+        """Return the summary and the differences as text for reading, by their titles."""
+        target = self.default_target() if target is None else target
+        n_folds, n_rounds = self.curves["fold"].nunique(), self.curves["round"].max()
+        summary = self.summary(target)
+        shown = _with_intervals(summary, "{:.3f}")
+        effort = summary["actions_to_target"].map("{:.0f}".format).replace("inf", "never")
+        shown[f"actions to {target:g}"] = effort + summary["reached"].map(" ({:.0%})".format)
+        shown[COSTS] = summary[COSTS].map("{:,.0f}".format)
+        for column, spec in (("narrative_bias", "{:+.2f}"), ("explanation_f1", "{:.2f}")):
+            if column in summary:
+                shown[column] = summary[column].map(spec.format, na_action="ignore").fillna("")
+        title = f"After {n_rounds} rounds with a simulated user: means of {n_folds} folds"
+        tables = {f"{title}, with 95% intervals": shown}
+        if len(self.methods) > 1:
+            leads = self.differences()
+            shown = _with_intervals(leads, "{:+.3f}").assign(wins=leads.wins.map("{:.0%}".format))
+            tables[f"Lead over {self.default_baseline()}, paired by fold"] = shown
+        return {title: table.rename_axis(None) for title, table in tables.items()}
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"{title}\n{each.to_string()}" for title, each in self.tables().items())
+
+    def _runs(self) -> pd.DataFrame:
+        """Return the final values of each run, and the area under its curve."""
+        runs = self.curves.groupby(["method", "fold"], sort=False)
+        final = runs.last().drop(columns="round")
+        # A run that ends early, on an empty pool, keeps its last score for the remaining rounds.
+        n_rounds = self.curves["round"].max() + 1
+        rest = (n_rounds - runs.size()) * final["f1_macro"]
+        return final.assign(auc=(runs["f1_macro"].sum() + rest) / n_rounds)
+
+
+def half_width(values: pd.Series, confidence: float = 0.95) -> float:
+    """Return the half-width of Student's interval for a mean. One value gives NaN."""
+    level = (1 + check_number("confidence", confidence)) / 2
+    return float(values.sem() * stats.t.ppf(level, values.count() - 1))
+
+
+def _with_intervals(table: pd.DataFrame, spec: str) -> pd.DataFrame:
+    def spell(column: str) -> pd.Series:
+        interval = table[f"{column}_ci"].map(" ± {:.3f}".format, na_action="ignore")
+        return table[column].map(spec.format) + interval.astype("str").fillna("")
+
+    return pd.DataFrame({column: spell(column) for column in ("f1_macro", "auc")})

@@ -1,0 +1,139 @@
+"""One method on one fold."""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from xglkit.core.data import Data
+from xglkit.core.feedback import Feedback, Label
+from xglkit.core.interfaces import Explainer, Oracle
+from xglkit.core.query import Query
+from xglkit.core.randomness import at_most, generator
+from xglkit.core.state import State
+from xglkit.experiments.measures import Guess, explanation_scores, f1_macro, narrative_bias
+from xglkit.experiments.methods import PASSIVE, Method
+from xglkit.loop import run
+from xglkit.oracles.simulated import SimulatedOracle
+from xglkit.session import Session
+
+Relevant = Collection[str] | Callable[[int], Collection[str]]
+
+#: Explanations are scored on this many held-out rows, every so many rounds and at the end.
+ROWS_EXPLAINED = 20
+EXPLAIN_EVERY = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """All that decides the curve of one method on one fold, apart from the data."""
+
+    method: Method
+    train: np.ndarray
+    test: np.ndarray
+    #: The positions in `train` that start with a label.
+    start: np.ndarray
+    estimator: Any
+    rounds: int
+    seed: int
+    relevant: Relevant | None
+    explainer: Explainer
+
+    def run(self, data: Data, y: np.ndarray) -> pd.DataFrame:
+        """Return the measures after each round."""
+        pool, truth = data.subset(self.train), y[self.train]
+        passive = self.method.strategy == PASSIVE
+        recorder = _Recorder(self, self._oracle(truth), data.subset(self.test), y[self.test])
+        session = Session(
+            pool,
+            self.estimator,
+            strategy="random" if passive else self.method.strategy,
+            labels=truth if passive else {row: truth[row] for row in self.start},
+            updates=self.method.updates,
+            seed=self.seed,
+        )
+        recorder.record(session)
+        run(session, recorder, self.rounds, callbacks=recorder.record, progress=False)
+        recorder.score_explanations(session.state)
+        curve = pd.DataFrame(recorder.records * (self.rounds + 1 if passive else 1))
+        return curve.rename_axis("round").reset_index()
+
+    def relevant_within(self, rows: np.ndarray) -> Relevant | None:
+        """Return the relevant features, by the row numbers of a part of the data."""
+        relevant = self.relevant
+        return (lambda row: relevant(int(rows[row]))) if callable(relevant) else relevant
+
+    def _oracle(self, truth: np.ndarray) -> Oracle:
+        oracle = (self.method.oracle or SimulatedOracle)(truth)
+        if isinstance(oracle, SimulatedOracle) and oracle.relevant is None:
+            oracle.relevant = self.relevant_within(self.train)
+        return oracle
+
+
+class _Recorder(Oracle):
+    """Passes on an oracle's answers, and measures the session between them."""
+
+    def __init__(self, trial: Trial, oracle: Oracle, test: Data, y_test: np.ndarray):
+        self.trial, self.oracle, self.test, self.y_test = trial, oracle, test, y_test
+        self.records: list[dict[str, float]] = []
+        self._guesses: list[Guess] = []
+        self._judge = SimulatedOracle(y_test, relevant=trial.relevant_within(trial.test))
+        self._seconds, self._since = 0.0, time.perf_counter()
+
+    def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
+        self._seconds += time.perf_counter() - self._since
+        feedback = self.oracle.answer(state, query, rng)
+        if state.model is not None:
+            self._guesses += [
+                Guess(item.label, state.predictions[item.row], self.records[-1]["f1_macro"])
+                for item in feedback
+                if isinstance(item, Label)
+            ]
+        self._since = time.perf_counter()
+        return feedback
+
+    def record(self, session: Session) -> None:
+        """Measure the session as it is now."""
+        self._seconds += time.perf_counter() - self._since
+        state = session.state
+        n_start = self.records[0]["labels"] if self.records else len(state.labels)
+        n_read = getattr(self.oracle, "rows_read", len(state.labels) - n_start)
+        self.records.append(
+            {
+                "labels": len(state.labels),
+                "actions": n_start + sum(item.actions for item in state.feedback),
+                "rows_read": n_start + n_read,
+                "f1_macro": f1_macro(self.y_test, self._predictions(state)),
+                "narrative_bias": narrative_bias(self._guesses),
+                "seconds": self._seconds,
+            }
+        )
+        if len(state.turns) % EXPLAIN_EVERY == 0:
+            self.score_explanations(state)
+        self._since = time.perf_counter()
+
+    def score_explanations(self, state: State) -> None:
+        """Add to the last record how well held-out rows are explained, if that can be known."""
+        if self.trial.relevant is None or state.model is None:
+            return
+        if "explanation_f1" in self.records[-1]:
+            return
+        rng = generator(self.trial.seed, "explained")
+        rows = at_most(ROWS_EXPLAINED, np.arange(len(self.test)), rng)
+        scores = []
+        for explanation in self.trial.explainer.explain(state.on(self.test), rows, rng):
+            row = explanation.prototype
+            present = self.test.neighbours(row, 1, rng).features
+            if relevant := set(present) & set(self._judge.relevant_in(self.test, row)):
+                scores.append(explanation_scores(explanation.weights, relevant))
+        self.records[-1] |= pd.DataFrame(scores).mean().to_dict()
+
+    def _predictions(self, state: State) -> np.ndarray:
+        if state.model is not None:
+            return state.on(self.test).predictions
+        # With one class known, all that can be guessed is that class.
+        return np.full(len(self.test), next(iter(state.labels.values()), None))

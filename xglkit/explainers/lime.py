@@ -1,0 +1,115 @@
+"""Local explanations with LIME."""
+
+from itertools import pairwise
+
+import numpy as np
+from lime.lime_base import LimeBase
+from numpy.random import Generator
+
+from xglkit.core.errors import InputError, check_count
+from xglkit.core.interfaces import Explainer
+from xglkit.core.query import Explanation
+from xglkit.core.randomness import draw_seed, generator
+from xglkit.core.state import State
+from xglkit.core.threads import one_blas_thread
+
+#: Weights below this are rounding noise, as from a model that predicts a constant.
+LEAST_WEIGHT = 1e-9
+POOR_FIT = 0.3
+
+
+class Lime(Explainer):
+    """Explain a prediction by a linear fit to the model near the row (Ribeiro et al. 2016).
+
+    A weight is how much the predicted class's probability owes to the feature being as it is: to
+    a word being there, or to a column being in its quartile or at its level. Unlike lime's own
+    explainers, neighbours hold only values that occur in the pool.
+
+    Parameters
+    ----------
+    n_features : int, default=5
+        The most features in an explanation.
+    n_samples : int, default=5000
+        The number of neighbours that the model is asked about.
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> session = xk.Session(["bad film", "good film", "a good day"], labels=["no", "yes", None])
+    >>> [explanation] = session.explain(Lime(n_features=1), rows=[2])
+    >>> explanation.prediction, list(explanation.weights)
+    ('yes', ['good'])
+    """
+
+    def __init__(self, n_features: int = 5, n_samples: int = 5000):
+        self.n_features = check_count("n_features", n_features)
+        self.n_samples = check_count("n_samples", n_samples, minimum=2)
+
+    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
+        if rows is None:
+            raise InputError("LIME explains single rows. Say which, as in rows=[3].")
+        # A generator for each row, so that its explanation does not depend on its company.
+        seed = draw_seed(rng)
+        return [self._explain(state, int(row), generator(seed, "lime", row)) for row in rows]
+
+    def _explain(self, state: State, row: int, rng: Generator) -> Explanation:
+        prediction = state.predictions[row]
+        neighbours = state.data.neighbours(row, self.n_samples, rng)
+        usable = np.array([name not in state.ignored for name in neighbours.features], dtype=bool)
+        usable &= ~neighbours.kept.all(axis=0)
+        if not usable.any():
+            return Explanation([row], prediction, notes=["This row has no feature to vary."])
+        names = [name for name, use in zip(neighbours.features, usable, strict=True) if use]
+        kept = neighbours.kept[:, usable].astype(float)
+        scores = state.data.score(state.model, row, neighbours)
+        column = list(state.model.classes_).index(prediction)
+
+        with one_blas_thread():
+            # lime's default for a few features, forward selection, takes ten times as long.
+            _, ranked, fit, _ = LimeBase(_kernel, random_state=0).explain_instance_with_data(
+                kept, scores, neighbours.distances, column, self.n_features, "highest_weights"
+            )
+        chosen = [j for j, weight in ranked if abs(weight) > LEAST_WEIGHT]
+        if not chosen:
+            return Explanation([row], prediction, notes=["No feature changes this prediction."])
+        weights = {names[j]: float(weight) for j, weight in ranked[: len(chosen)]}
+        spreads = _errors(kept[:, chosen], scores[:, column], _kernel(neighbours.distances), fit)
+        errors = dict(zip(weights, spreads.tolist(), strict=True))
+        return Explanation(
+            rows=[row],
+            prediction=prediction,
+            weights=weights,
+            fidelity=float(fit),
+            descriptions={name: state.data.describe(row, name) for name in weights},
+            errors=errors,
+            notes=_notes(weights, errors, fit),
+        )
+
+
+def _kernel(distances: np.ndarray) -> np.ndarray:
+    return np.exp(-(distances**2) / 2)
+
+
+def _errors(kept: np.ndarray, scores: np.ndarray, closeness: np.ndarray, fit: float) -> np.ndarray:
+    """Return the standard errors of the weights, taking the features to vary independently."""
+    n_effective = closeness.sum() ** 2 / (closeness**2).sum()
+    unexplained = max(1 - fit, 0) * np.cov(scores, aweights=closeness, ddof=0)
+    share = np.average(kept, axis=0, weights=closeness)
+    return np.sqrt(unexplained / (n_effective * share * (1 - share)))
+
+
+def _notes(weights: dict[str, float], errors: dict[str, float], fit: float) -> list[str]:
+    notes = []
+    if fit < POOR_FIT:
+        notes.append("The local fit is poor: these weights leave out most of what the model does.")
+    clear = [name for name in weights if abs(weights[name]) > 3 * errors[name]]
+    if faint := [name for name in weights if name not in clear]:
+        notes.append(f"Too small to tell from sampling noise: {', '.join(faint)}.")
+    ties = [
+        f"{a} and {b}"
+        for a, b in pairwise(clear)
+        if abs(weights[a]) - abs(weights[b]) < 2 * np.hypot(errors[a], errors[b])
+    ]
+    if ties:
+        notes.append(f"The order is uncertain between {'; '.join(ties)}.")
+    return notes

@@ -1,0 +1,124 @@
+"""Global explanations as clusters around prototypes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.clustering import distances, k_medoids
+from xglkit.core.randomness import at_most
+from xglkit.core.regions import tidier
+from xglkit.core.rules import Condition, Rule
+from xglkit.core.state import State
+from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample
+
+#: Rows among which medoids are sought. Time and memory grow with its square.
+SAMPLE_SIZE = 1000
+ROWS_AT_ONCE = 100_000
+MOST_CONDITIONS = 4
+MOST_CUTS = 5000
+#: A further condition must raise a rule's F1 by this share.
+LEAST_GAIN = 0.02
+
+
+class Medoids(GlobalExplainer):
+    """Explain the model by k-medoids clusters, with the label as one more feature.
+
+    This is the explanation of the XGL paper (Popordanoska, Kumar and Teso 2020). A row's label is
+    the one a person gave, or else the prediction. Medoids are sought in a sample, starting from
+    those shown last, and every row then goes to its nearest medoid.
+
+    A cluster is not a box, so its short rule only approximates it. Where they differ, a note says
+    how many rows the rule selects and how many of those are in the cluster.
+
+    Parameters
+    ----------
+    n_regions : int, default=10
+        The most clusters.
+    """
+
+    def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
+        labels = _labels(state)
+        last = [row for row in _last_prototypes(state) if row in rows]
+        # One row of each label, so that a rare class can have a cluster however large the pool.
+        one_of_each = rows[np.unique(labels[rows], return_index=True)[1]]
+        sample = np.union1d(at_most(SAMPLE_SIZE, rows, rng), [*one_of_each, *last])
+
+        vectors = state.data.vectors
+        D = distances(vectors[sample])
+        # As in the paper, a difference in label outweighs any difference in the features.
+        gap = np.float32(2**0.5 * D.max() or 1)
+        D = _apart(D, labels[sample], labels[sample], gap)
+        medoids = sample[k_medoids(D, self.n_regions, np.searchsorted(sample, last).tolist())]
+
+        chunks = np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE))
+        to_medoids = np.vstack([distances(vectors[chunk], vectors[medoids]) for chunk in chunks])
+        to_medoids = _apart(to_medoids, labels[rows], labels[medoids], gap)
+        # A medoid heads its own cluster, even if it has copies.
+        to_medoids[np.searchsorted(rows, medoids), np.arange(len(medoids))] = -1
+        cluster = np.full(len(state.data), -1)
+        cluster[rows] = to_medoids.argmin(axis=1)
+        by_distance = rows[np.argsort(to_medoids.min(axis=1))]
+
+        regions = []
+        for k, rule in enumerate(_describe(state, sample, cluster)):
+            members = by_distance[cluster[by_distance] == k]
+            selected = cluster[state.data.select(rule) & (cluster >= 0)]
+            regions.append(Region(members, rule, _mismatch(selected == k, len(members))))
+        return regions
+
+
+def _labels(state: State) -> np.ndarray:
+    """Return a code for each row's label: the given one, or else the predicted one."""
+    codes = {label: code for code, label in enumerate(np.asarray(state.model.classes_).tolist())}
+    labels = state.predicted_columns.copy()
+    labels[list(state.labels)] = [codes.get(label, -1) for label in state.labels.values()]
+    return labels
+
+
+def _last_prototypes(state: State) -> list[int]:
+    queries = (turn.query for turn in reversed(state.turns) if turn.query and turn.query.regions)
+    query = next(queries, None)
+    return list(dict.fromkeys(region.prototype for region in query.regions)) if query else []
+
+
+def _apart(D: np.ndarray, labels: np.ndarray, others: np.ndarray, gap: np.float32) -> np.ndarray:
+    return np.sqrt(D**2 + gap**2 * (labels[:, None] != others))
+
+
+def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[Rule]:
+    """Yield a short rule for each cluster, adding the condition that most raises its F1."""
+    sample, tidy = Sample(state, rows, cluster[rows]), tidier(state.data)
+    columns, thresholds = _candidate_cuts(sample.matrix)
+    below = (sample.matrix[:, columns] <= thresholds).astype(np.float32)
+    for inside in np.eye(sample.target.max() + 1, dtype=bool)[:, sample.target]:
+        conditions: list[Condition] = []
+        members, score = np.arange(len(rows)), 2 * inside.sum() / (len(rows) + inside.sum())
+        while len(conditions) < MOST_CONDITIONS and len(columns):
+            selected = np.zeros((2, len(rows)), dtype=np.float32)
+            selected[0, members], selected[1, members] = 1, inside[members]
+            lower = selected @ below
+            sizes, hits = np.stack([lower, selected.sum(axis=1, keepdims=True) - lower], axis=1)
+            f1 = 2 * hits / (sizes + inside.sum())
+            side, best = np.unravel_index(f1.argmax(), f1.shape)
+            if f1.max() < score * (1 + LEAST_GAIN):
+                break
+            condition, members = sample.cut(members, columns[best], thresholds[best])[side]
+            conditions.append(condition)
+            score = f1.max()
+        yield tidy(conditions)
+
+
+def _candidate_cuts(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return evenly spaced thresholds for every column, fewer each when there are many."""
+    n_each = np.clip(MOST_CUTS // max(matrix.shape[1], 1), 4, 50)
+    grid = np.linspace(matrix.min(axis=0), matrix.max(axis=0) - 1, n_each).round().T
+    is_new = np.diff(grid, axis=1, prepend=-1) > 0
+    return np.nonzero(is_new)[0], grid[is_new]
+
+
+def _mismatch(selected_is_member: np.ndarray, size: int) -> tuple[str, ...]:
+    n_selected, n_shared = len(selected_is_member), int(selected_is_member.sum())
+    if n_selected == n_shared == size:
+        return ()
+    return (f"The rule is approximate: it selects {n_selected:,} rows, {n_shared:,} of these.",)

@@ -1,0 +1,116 @@
+"""What the global explainers share: rule learners' input, and regions made from rules."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from xglkit.core.errors import check_count
+from xglkit.core.interfaces import Explainer
+from xglkit.core.query import Explanation
+from xglkit.core.randomness import at_most
+from xglkit.core.regions import tidier
+from xglkit.core.rules import Condition, Rule
+from xglkit.core.state import State
+
+#: Rows that a rule learner sees. More take longer and give the same fidelity.
+SAMPLE_SIZE = 5000
+
+Conditions = tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Region:
+    """Rows of the pool, most typical first, and the rule that goes with them."""
+
+    rows: np.ndarray
+    rule: Rule
+    notes: tuple[str, ...] = ()
+
+
+class Sample:
+    """Rows of the pool and a target, as the matrix of whole numbers that rule learners take."""
+
+    def __init__(self, state: State, rows: np.ndarray, target: np.ndarray):
+        self.target = np.unique(target, return_inverse=True)[1]
+        self._axes = [
+            axis
+            for axis in state.data.axes(rows, self.target)
+            if axis.feature not in state.ignored and axis.values.min() < axis.values.max()
+        ]
+        columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
+        self.matrix = columns.reshape(len(self._axes), len(rows)).T
+
+    def cut(
+        self, members: np.ndarray, column: int, threshold: float
+    ) -> list[tuple[Condition, np.ndarray]]:
+        """Return the condition and the members of each side of a cut, the lower side first."""
+        values = self.matrix[members, column]
+        low = values <= threshold
+        conditions = self._axes[column].cut(int(values[low].max()), int(values[~low].min()))
+        return list(zip(conditions, (members[low], members[~low]), strict=True))
+
+
+class GlobalExplainer(Explainer):
+    """Splits rows into regions, and reports how well each stands for the model."""
+
+    def __init__(self, n_regions: int = 10):
+        self.n_regions = check_count("n_regions", n_regions)
+
+    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
+        rows = np.arange(len(state.data)) if rows is None else np.sort(rows)
+        regions = self.regions(state, rows, rng)
+        classes, predicted = state.model.classes_, state.predicted_columns
+        counts = np.array(
+            [np.bincount(predicted[region.rows], minlength=len(classes)) for region in regions]
+        )
+        constant = counts.sum(axis=0).argmax()
+        useless = counts.max(axis=1).sum() <= counts[:, constant].sum() < counts.sum()
+        warning = ["Together these regions match the model no better than a constant guess."]
+        return [
+            Explanation(
+                rows=region.rows.tolist(),
+                prediction=classes[count.argmax()],
+                rule=region.rule,
+                fidelity=float(count.max() / count.sum()),
+                baseline=float(count[constant] / count.sum()),
+                coverage=len(region.rows) / len(state.data),
+                notes=[*region.notes, *(warning if useless else [])],
+            )
+            for region, count in zip(regions, counts, strict=True)
+        ]
+
+    @abstractmethod
+    def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
+        """Return regions that between them hold each of these rows once."""
+
+
+class RuleExplainer(GlobalExplainer):
+    """Learns rules that mimic the model's predictions. Each region is what one rule selects."""
+
+    def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
+        sampled = at_most(SAMPLE_SIZE, rows, rng)
+        paths = self.learn(Sample(state, sampled, state.predicted_columns[sampled]), rng)
+        rules = list(map(tidier(state.data), paths))
+        members = [rows[state.data.select(rule)[rows]] for rule in rules]
+        return list(map(Region, _most_typical_first(state, members), rules))
+
+    @abstractmethod
+    def learn(self, sample: Sample, rng: Generator) -> list[Conditions]:
+        """Return rules such that every row meets exactly one."""
+
+
+def _most_typical_first(state: State, groups: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    """Order each group by distance from its prototype, the row nearest its mean."""
+    for rows in groups:
+        vectors = state.data.vectors[rows]
+        lengths = row_norms(vectors, squared=True)
+        centre = np.asarray(vectors.mean(axis=0)).ravel()
+        prototype = np.argmin(lengths - 2 * (vectors @ centre))
+        point = safe_sparse_dot(np.ones(1), vectors[[prototype]], dense_output=True)
+        distances = lengths - 2 * (vectors @ point)
+        distances[prototype] = -np.inf  # ahead of its copies
+        yield rows[np.argsort(distances)]

@@ -1,0 +1,176 @@
+"""A simulated user, for experiments."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import softmax
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError, check_count, check_number
+from xglkit.core.feedback import Feedback, Irrelevant, Label
+from xglkit.core.interfaces import Oracle
+from xglkit.core.labels import LabelValue, true_labels
+from xglkit.core.query import Explanation, Query
+from xglkit.core.state import State
+from xglkit.oracles.relevance import relevant_features
+
+
+class SimulatedOracle(Oracle):
+    """A simulated user who knows the true labels, and answers as the shape of the query calls for.
+
+    Given rows, it labels them. If a row comes with an explanation and the prediction is right, it
+    marks the features that are not relevant, as the CAIPI user does.
+
+    Given regions, it is the XGL paper's user. It draws a region by a softmax over their numbers
+    of mistakes, and labels the mistake nearest the prototype, or a random row once none is left.
+
+    Given the pool to search, it is the guided-learning user, and labels a random row of the class
+    with the fewest labels.
+
+    Parameters
+    ----------
+    y : sequence
+        The true label of every row.
+    theta : float, default=1
+        How reliably it goes to the region with the most mistakes. At 0, every region that holds
+        one is as likely.
+    relevant : collection of str, or callable, optional
+        The features that truly matter, or a function from a row to those that matter in it. By
+        default they are derived from the pool and `y`, and from nothing else.
+    batch_size : int, default=1
+        How many rows it labels in a turn when it picks them itself.
+    noise : float, default=0
+        The chance that a label is wrong.
+    completeness : float, default=1
+        The chance that it marks each irrelevant feature that it is shown.
+
+    Attributes
+    ----------
+    rows_read : int
+        The distinct rows whose true label it has consulted to answer queries. To count mistakes
+        by region it reads every row on offer.
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> session = xk.Session(["good", "bad", "very good", "very bad"])
+    >>> _ = xk.run(session, SimulatedOracle([1, 0, 1, 0]), progress=False)
+    >>> sorted(session.labels.items())
+    [(0, 1), (1, 0), (2, 1), (3, 0)]
+    """
+
+    def __init__(
+        self,
+        y: Any,
+        *,
+        theta: float = 1.0,
+        relevant: Collection[str] | Callable[[int], Collection[str]] | None = None,
+        batch_size: int = 1,
+        noise: float = 0.0,
+        completeness: float = 1.0,
+    ):
+        self._y = true_labels(y)
+        self.theta = check_number("theta", theta, 0, np.inf)
+        self.relevant = [relevant] if isinstance(relevant, str) else relevant
+        self.batch_size = check_count("batch_size", batch_size)
+        self.noise = check_number("noise", noise)
+        self.completeness = check_number("completeness", completeness)
+        self._classes = np.unique(self._y).tolist()
+        self._read = np.zeros(len(self._y), dtype=bool)
+        self._knowledge: tuple[Data | None, Collection[str]] = (None, ())
+
+    @property
+    def rows_read(self) -> int:
+        return int(self._read.sum())
+
+    def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
+        if len(self._y) != len(state.data):
+            raise InputError(
+                f"The length of y is {len(self._y)}, but the session has {len(state.data)} rows. "
+                "Give the oracle one label per row."
+            )
+        if query.regions:
+            rows = self._mistakes(state, query, rng)
+        else:
+            rows = self._search(state, query, rng) if query.oracle_picks else query.rows
+        labels = {row: self._label(row, rng) for row in rows}
+        feedback: list[Feedback] = [Label(row, label) for row, label in labels.items()]
+        for explanation in query.explanations:
+            right = labels.get(explanation.prototype) == explanation.prediction
+            if right and not explanation.is_region:
+                feedback += self._corrections(state.data, explanation, rng)
+        return feedback
+
+    def relevant_in(self, data: Data, row: int) -> Collection[str]:
+        """Return the features that this user holds to be relevant in a row."""
+        if callable(self.relevant):
+            return data.check_features(self.relevant(row))
+        if self._knowledge[0] is not data:
+            derived = self.relevant is None
+            known = relevant_features(data, self._y) if derived else self._known_to(data)
+            self._knowledge = (data, known)
+        return self._knowledge[1]
+
+    def _known_to(self, data: Data) -> set[str]:
+        known: set[str] = set()
+        for name in self.relevant or ():  # type: ignore[union-attr]
+            try:
+                known.update(data.check_features([name]))
+            except InputError:
+                # A word may well be missing from one fold, but a column cannot be.
+                if set(data.vector_features()) <= set(data.columns):
+                    raise
+        return known
+
+    def _truth(self, rows: Any) -> np.ndarray:
+        self._read[rows] = True
+        return self._y[rows]
+
+    def _label(self, row: int, rng: Generator) -> LabelValue:
+        label = self._truth(row).item()
+        others = [other for other in self._classes if other != label]
+        return others[rng.integers(len(others))] if others and rng.random() < self.noise else label
+
+    def _corrections(self, data: Data, explanation: Explanation, rng: Generator) -> list[Feedback]:
+        if not explanation.weights or not self.completeness:
+            return []
+        relevant = self.relevant_in(data, explanation.prototype)
+        wrong = [feature for feature in explanation.weights if feature not in relevant]
+        marked = [feature for feature in wrong if rng.random() < self.completeness]
+        return [Irrelevant(marked, row=explanation.prototype)] if marked else []
+
+    def _mistakes(self, state: State, query: Query, rng: Generator) -> list[int]:
+        offered = np.array(query.rows)
+        wrong = np.zeros(len(self._y), dtype=bool)
+        wrong[offered] = self._truth(offered) != state.predictions[offered]
+        regions = [np.array(region.rows) for region in query.regions]
+        picked: list[int] = []
+        for _ in range(min(self.batch_size, len(offered))):
+            mistakes = [found for rows in regions if len(found := rows[wrong[rows]])]
+            if mistakes:
+                counts = np.array([len(found) for found in mistakes])
+                chances = softmax(min(self.theta, 1e6) * counts)
+                picked.append(int(mistakes[rng.choice(len(mistakes), p=chances)][0]))
+            else:
+                picked.append(int(rng.choice(np.setdiff1d(offered, picked))))
+            wrong[picked] = False
+        return picked
+
+    def _search(self, state: State, query: Query, rng: Generator) -> list[int]:
+        order = rng.permutation(query.rows)
+        counts = Counter(state.labels.values())
+        picked: list[int] = []
+        while len(picked) < self.batch_size and len(order):
+            for wanted in sorted(self._classes, key=lambda label: counts[label]):
+                found = np.flatnonzero(self._y[order] == wanted)
+                # It reads down the pile until it meets the class, or to the end.
+                self._truth(order[: found[0] + 1] if len(found) else order)
+                if len(found):
+                    break
+            counts[wanted] += 1
+            picked.append(int(order[found[0]]))
+            order = np.delete(order, found[0])
+        return picked

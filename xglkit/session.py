@@ -1,0 +1,368 @@
+"""The session: ask, tell, preview, undo and explain."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.stats import binomtest
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError, PluginError, SessionFileError, check_count, check_number
+from xglkit.core.feedback import Feedback
+from xglkit.core.history import Asked, Event, History, Started, Told, Undone
+from xglkit.core.inputs import Rows
+from xglkit.core.interfaces import Explainer, Strategy, Update
+from xglkit.core.journal import Journal
+from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
+from xglkit.core.models import check_estimator
+from xglkit.core.plugins import resolve
+from xglkit.core.query import Explanation, Query
+from xglkit.core.randomness import generator
+from xglkit.core.regions import explain_within
+from xglkit.core.reports import Change, Estimate
+from xglkit.core.rules import Rule
+from xglkit.core.state import State
+from xglkit.data import as_data
+from xglkit.training import Trainer
+from xglkit.updates import DEFAULT_UPDATES
+
+
+class Session:
+    """A classifier being taught. Its model is refitted from all the feedback in force.
+
+    Parameters
+    ----------
+    X : frame, array, sparse matrix or list of str
+        The pool. A row is its position in `X`, whatever the frame's index says.
+    estimator : classifier or pipeline, optional
+        It is never changed in place. None picks a default for the data. A fitted estimator is
+        the starting model, and refits keep what it knew.
+    strategy : str or Strategy, default="auto"
+    labels : mapping or sequence, optional
+        Starting labels: ``{row: label}``, or one per row with None or NaN where unknown.
+    classes : sequence, optional
+        Classes to offer before any row has them. Others can still be added.
+    updates : sequence of str or Update, optional
+        How feedback other than labels reaches the model, in order. None stands for
+        `xglkit.updates.DEFAULT_UPDATES`.
+    path : str or path, optional
+        The session file. If it exists, the session resumes, with the seed, classes and starting
+        labels saved in it. Without a path the session lives in memory.
+    seed : int, default=0
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> session = xk.Session(["cheap pills", "lunch at noon", "cheap watches", "lunch today"])
+    >>> _ = session.tell([xk.Label(0, "spam"), xk.Label(1, "ham")])
+    >>> session.model.predict(["cheap"]).tolist()
+    ['spam']
+    >>> session.ask().rows in ([2], [3])
+    True
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        estimator: Any = None,
+        *,
+        strategy: str | Strategy = "auto",
+        labels: Any = None,
+        classes: Iterable[LabelValue] | None = None,
+        updates: Iterable[str | Update] | None = None,
+        path: str | PathLike[str] | None = None,
+        seed: int = 0,
+    ):
+        if estimator is not None:
+            check_estimator(estimator)
+        self._strategy = resolve(strategy, Strategy)
+        named = DEFAULT_UPDATES if updates is None else _as_list(updates)
+        resolved = [resolve(update, Update) for update in named]
+        data = as_data(X, estimator)
+
+        self._journal = None if path is None else Journal(Path(path))
+        events = self._journal.read(0) if self._journal else []
+        start = _start(data, labels, classes, seed, saved=path is not None)
+        if events:
+            _check_same_start(events[0], start, path)
+            start = events[0]
+        self._trainer = Trainer(data, estimator, resolved, start)
+        self._history = reduce(History.after, events[1:], History(start))
+        self._state = self._trainer.state(self._history)
+        self._query: Query | None = None
+        self._n_events = len(events)
+        if not events:
+            self._write(start)
+
+    @property
+    def strategy(self) -> Strategy:
+        """The strategy that `ask` uses. It can be replaced at any time, by name too."""
+        return self._strategy
+
+    @strategy.setter
+    def strategy(self, strategy: str | Strategy) -> None:
+        self._strategy, self._query = resolve(strategy, Strategy), None
+
+    @property
+    def state(self) -> State:
+        """The read-only view that strategies, explainers and oracles get."""
+        return self._state
+
+    @property
+    def model(self) -> Any:
+        """The fitted classifier, which takes raw input. None until two classes are known."""
+        return self._state.model
+
+    @property
+    def labels(self) -> dict[int, LabelValue]:
+        """The labels that people gave, by row. Counterexamples and rules add none."""
+        return dict(self._history.labels)
+
+    @property
+    def conflicts(self) -> dict[int, dict[str | None, LabelValue]]:
+        """Each author's label for the rows on which they disagree.
+
+        The majority wins, and the latest label breaks a tie.
+        """
+        votes = self._history.votes.items()
+        return {row: dict(labels) for row, labels in votes if len(set(labels.values())) > 1}
+
+    def ask(self) -> Query | None:
+        """Return the next query, which stays the same until feedback arrives.
+
+        Returns
+        -------
+        Query or None
+            None when nothing is left to ask.
+        """
+        self._catch_up()
+        if self._query is None and len(self._state.unlabelled):
+            query = self._strategy.propose(self._state, self.rng("ask"))
+            if query is not None:
+                _check_query(query, self._state, self._strategy)
+                if (shown := query.abridged()) != self._history.shown:
+                    self._commit(Asked(shown))
+            self._query = query
+        return self._query
+
+    def tell(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
+        """Give feedback as one turn, with or without a query, and refit.
+
+        If anything fails, nothing is recorded and the session stays as it was.
+
+        Parameters
+        ----------
+        feedback : Feedback or iterable of Feedback
+        author : str, optional
+            Who gives it. An author's new label for a row replaces their earlier one.
+
+        Returns
+        -------
+        Change
+        """
+        told, state, change = self._try(feedback, author)
+        self._commit(replace(told, change=change.share), state)
+        return change
+
+    def preview(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
+        """Return what `tell` would change, and record nothing.
+
+        Parameters
+        ----------
+        feedback : Feedback or iterable of Feedback
+        author : str, optional
+
+        Returns
+        -------
+        Change
+        """
+        return self._try(feedback, author)[2]
+
+    def undo(self, turn: int = -1) -> Change:
+        """Take back a turn, with everything that was derived from it.
+
+        Parameters
+        ----------
+        turn : int, default=-1
+            A position in ``state.turns``. The default is the last turn.
+
+        Returns
+        -------
+        Change
+        """
+        self._catch_up()
+        n_turns = len(self._history.turns)
+        if not n_turns:
+            raise InputError("There is nothing to undo: no turn is in force.")
+        if not isinstance(turn, Integral) or not -n_turns <= turn < n_turns:
+            raise InputError(f"Unknown turn {turn!r}. The turns in force are 0 to {n_turns - 1}.")
+        undone = Undone(int(turn) % n_turns)
+        state = self._trainer.state(self._history.after(undone))
+        change = _change(self._state, state)
+        self._commit(undone, state)
+        return change
+
+    def explain(
+        self, explainer: str | Explainer, rows: Rows | Explanation | Rule | None = None
+    ) -> list[Explanation]:
+        """Explain the current model.
+
+        Parameters
+        ----------
+        explainer : str or Explainer
+            Such as "lime", "medoids", "tree" or "rules".
+        rows : sequence of int, Explanation or Rule, optional
+            The rows to explain. A global explainer needs none. Give it a region, or a rule, to
+            drill down into it.
+
+        Returns
+        -------
+        list of Explanation
+            One for each row, or one for each region.
+        """
+        resolved = resolve(explainer, Explainer)
+        self._check_model()
+        if rows is None:
+            return resolved.explain(self._state, None, self.rng("explain"))
+        return explain_within(resolved, self._state, rows, self.rng("explain"))
+
+    def audit(self, n_rows: int) -> list[int]:
+        """Draw unlabelled rows at random, to be answered with `AuditLabel`.
+
+        Parameters
+        ----------
+        n_rows : int
+
+        Returns
+        -------
+        list of int
+        """
+        order = generator(self._history.start.seed, "audit").permutation(len(self._state.data))
+        return order[self._state.is_unlabelled[order]][: check_count("n_rows", n_rows)].tolist()
+
+    def accuracy(self, confidence: float = 0.9) -> Estimate:
+        """Estimate the model's accuracy on unlabelled rows, from the audit labels alone.
+
+        Parameters
+        ----------
+        confidence : float, default=0.9
+
+        Returns
+        -------
+        Estimate
+        """
+        self._check_model()
+        if not (audit := self._history.audit):
+            raise InputError("No row is audited. Tell an AuditLabel for each row of `audit(20)`.")
+        right = sum(bool(self._state.predictions[row] == label) for row, label in audit.items())
+        level = check_number("confidence", confidence)
+        low, high = binomtest(right, len(audit)).proportion_ci(level, method="wilson")
+        return Estimate(right / len(audit), float(low), float(high), len(audit))
+
+    def rng(self, purpose: str) -> Generator:
+        """Return the generator that depends only on the seed, the turn and this purpose."""
+        return generator(self._history.start.seed, purpose, len(self._history.turns))
+
+    def __repr__(self) -> str:
+        counts = f"{len(self._history.labels)} of {len(self._state.data)} rows labelled"
+        return f"<Session: {counts}, {len(self._history.turns)} turns, {self._strategy!r}>"
+
+    def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
+        self._catch_up()
+        told = Told(_check_feedback(feedback, self._state.data), author)
+        if author is not None and not isinstance(author, str):
+            raise InputError(f"author must be a string or None; got {author!r}.")
+        state = self._trainer.state(self._history.after(told))
+        return told, state, _change(self._state, state)
+
+    def _commit(self, event: Event, state: State | None = None) -> None:
+        self._write(event)
+        self._history = self._history.after(event)
+        if state is not None:
+            self._state, self._query = state.with_history(self._history), None
+
+    def _write(self, event: Started | Event) -> None:
+        if self._journal:
+            self._journal.append(event, self._n_events)
+        self._n_events += 1
+
+    def _catch_up(self) -> None:
+        """Take in what another session has written to the same file."""
+        if self._journal and (events := self._journal.read(self._n_events)):
+            history = reduce(History.after, events, self._history)
+            if history.turns != self._history.turns:
+                self._state, self._query = self._trainer.state(history), None
+            self._history = history
+            self._n_events += len(events)
+
+    def _check_model(self) -> None:
+        if self.model is None:
+            raise InputError("There is no model yet. Label rows of at least two classes first.")
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _start(data: Data, labels: Any, classes: Any, seed: int, saved: bool) -> Started:
+    given = {} if labels is None else known_labels(labels, len(data))
+    return Started(
+        seed=check_count("seed", seed, minimum=0),
+        classes=() if classes is None else check_classes(map(check_label, _as_list(classes))),
+        labels={data.check_row(row): label for row, label in given.items()},
+        n_rows=len(data),
+        fingerprint=data.fingerprint() if saved else "",
+    )
+
+
+def _check_same_start(saved: Started, given: Started, path: Any) -> None:
+    if saved.fingerprint != given.fingerprint:
+        difference = (
+            f"it has {saved.n_rows} rows and X has {given.n_rows}"
+            if saved.n_rows != given.n_rows
+            else "a value, a column or the order of the rows differs"
+        )
+        raise SessionFileError(
+            f"The session {path} was made for other data: {difference}. "
+            "Pass the original data, or start a session at a new path."
+        )
+    if given.labels and given.labels != saved.labels:
+        raise SessionFileError(
+            f"The session {path} was started from other labels. Leave out `labels` to resume it, "
+            "and give new labels with `tell`."
+        )
+
+
+def _check_feedback(feedback: Any, data: Data) -> tuple[Feedback, ...]:
+    items = _as_list(feedback)
+    if not items:
+        raise InputError("There is no feedback to tell. To pass over a row, tell Skip(row).")
+    for item in items:
+        if not isinstance(item, Feedback):
+            raise InputError(f"Expected feedback, such as Label(row, label); got {item!r}.")
+    return tuple(item.checked(data) for item in items)
+
+
+def _check_query(query: Any, state: State, strategy: Strategy) -> None:
+    name = type(strategy).__name__
+    if not isinstance(query, Query) or not query.rows:
+        raise PluginError(f"{name}.propose must return a Query with rows, or None; got {query!r}.")
+    rows = np.array(query.rows)
+    wrong = rows[~np.isin(rows, state.unlabelled, kind="table")]
+    if len(wrong):
+        raise PluginError(f"{name} offered row {wrong[0]}, which is not in state.unlabelled.")
+    if np.bincount(rows).max() > 1:
+        raise PluginError(f"{name} offered row {np.bincount(rows).argmax()} twice in one query.")
+
+
+def _change(before: State, after: State) -> Change:
+    if before.model is None or after.model is None:
+        return Change(after.model, np.array([], dtype=int), None)
+    rows = np.flatnonzero(before.predictions != after.predictions)
+    return Change(after.model, rows, len(rows) / len(after.data))

@@ -1,0 +1,21 @@
+"""Strategies: who picks the next row, and what is shown with it."""
+
+from xglkit.strategies.committee import QueryByCommittee
+from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLRules, XGLTree
+from xglkit.strategies.machine import XAL, Density, MachineInitiated, Random, Uncertainty
+from xglkit.strategies.mixed import Mixed
+
+__all__ = [
+    "XAL",
+    "XGL",
+    "Density",
+    "Guided",
+    "HumanInitiated",
+    "MachineInitiated",
+    "Mixed",
+    "QueryByCommittee",
+    "Random",
+    "Uncertainty",
+    "XGLRules",
+    "XGLTree",
+]

@@ -1,0 +1,185 @@
+"""Strategies in which the machine picks the rows."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from modAL.uncertainty import uncertainty_sampling
+from numpy.random import Generator
+
+from xglkit.core.clustering import distances
+from xglkit.core.errors import InputError, PluginError, check_count, check_number
+from xglkit.core.inputs import Inputs
+from xglkit.core.interfaces import Explainer, Strategy
+from xglkit.core.plugins import resolve
+from xglkit.core.query import Query
+from xglkit.core.randomness import at_most, seeded_globally
+from xglkit.core.state import State
+from xglkit.strategies.diversity import cold_start, split_pool
+
+Sampler = Callable[..., Any]
+
+# Without random ties, a model that is sure of everything would go through the file in order.
+least_confident = partial(uncertainty_sampling, random_tie_break=True)
+
+
+class MachineInitiated(Strategy):
+    """Let a modAL query function pick the rows, and explain the prediction for each.
+
+    Until there is a model, it offers varied rows.
+
+    Parameters
+    ----------
+    sampler : callable, default=least confident
+        Called as ``sampler(learner, X)`` with the unlabelled rows. It returns positions in that
+        `X`, alone or in a tuple with their scores.
+    explainer : str or Explainer, optional
+        A local explainer.
+    batch_size : int, default=1
+        With more than 1, the pool is split into that many groups of similar rows and the sampler
+        picks one row in each, so that a batch is not made of near copies.
+
+    Examples
+    --------
+    >>> from modAL.uncertainty import margin_sampling
+    >>> MachineInitiated(margin_sampling, "lime", batch_size=5)
+    MachineInitiated(sampler=margin_sampling, explainer=Lime(), batch_size=5)
+    """
+
+    reason = "The sampler expects to learn most from this."
+
+    def __init__(
+        self,
+        sampler: Sampler = least_confident,
+        explainer: str | Explainer | None = None,
+        *,
+        batch_size: int = 1,
+    ):
+        if not callable(sampler):
+            raise InputError(f"The sampler must be a modAL query function; got {sampler!r}.")
+        self.sampler = sampler
+        self.explainer = None if explainer is None else resolve(explainer, Explainer)
+        self.batch_size = check_count("batch_size", batch_size)
+
+    def propose(self, state: State, rng: Generator) -> Query | None:
+        if state.model is None:
+            return cold_start(state, self.batch_size, rng)
+        pick = self._picker(state, rng)
+        picks = [pick(group) for group in split_pool(state, self.batch_size, rng)]
+        rows = picks[0] if self.batch_size == 1 else np.concatenate([each[:1] for each in picks])
+        if not len(rows):
+            return None
+        explanations = self.explainer.explain(state, rows, rng) if self.explainer else []
+        return Query(rows.tolist(), explanations, self.reason)
+
+    def _picker(self, state: State, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+        """Return the function that picks among some unlabelled rows."""
+
+        def pick(rows: np.ndarray) -> np.ndarray:
+            X, learner = state.data.take(rows), state.learner
+            assert learner is not None
+            return rows[self._sample(learner.knowing(X, state.probabilities[rows]), X, rng)]
+
+        return pick
+
+    def _sample(self, learner: Any, X: Inputs, rng: Generator) -> np.ndarray:
+        """Call the sampler. modAL's own `query` would misread two positions as a pair."""
+        n_rows, options = X.shape[0], {}
+        wanted = inspect.signature(self.sampler).parameters.get("n_instances")
+        if wanted is not None:
+            asked = wanted.default if isinstance(wanted.default, int) else 1
+            options["n_instances"] = min(asked if self.batch_size == 1 else 1, n_rows)
+        with seeded_globally(rng):
+            result = self.sampler(learner, X, **options)
+        positions = np.ravel(result[0] if isinstance(result, tuple) else result)
+        if positions.size and not (
+            positions.dtype.kind in "iu" and positions.min() >= 0 and positions.max() < n_rows
+        ):
+            raise PluginError(
+                f"The sampler must return positions among the {n_rows} rows that it was given; "
+                f"got {result!r}."
+            )
+        return np.array(list(dict.fromkeys(positions.tolist())), dtype=int)
+
+
+class Uncertainty(MachineInitiated):
+    """Ask about the row that the model is least sure of.
+
+    Parameters
+    ----------
+    explainer : str or Explainer, optional
+    batch_size : int, default=1
+    """
+
+    reason = "The model is least sure of this."
+
+    def __init__(self, explainer: str | Explainer | None = None, *, batch_size: int = 1):
+        super().__init__(least_confident, explainer, batch_size=batch_size)
+
+
+class XAL(Uncertainty):
+    """Ask about the least certain row, and explain it so that it can be corrected (CAIPI).
+
+    Parameters
+    ----------
+    explainer : str or Explainer, default="lime"
+    batch_size : int, default=1
+    """
+
+    def __init__(self, explainer: str | Explainer = "lime", *, batch_size: int = 1):
+        super().__init__(explainer, batch_size=batch_size)
+
+
+class Density(Uncertainty):
+    """Ask about an uncertain row that is like many others (Settles and Craven 2008).
+
+    The utility is uncertainty times modAL's information density. To stay linear in the pool,
+    density is measured for the 500 least certain rows, against a sample of 500.
+
+    Parameters
+    ----------
+    explainer : str or Explainer, optional
+    beta : float, default=1
+        The power to which density is raised.
+    batch_size : int, default=1
+    """
+
+    reason = "The model is unsure of this, and many rows are like it."
+
+    def __init__(
+        self, explainer: str | Explainer | None = None, *, beta: float = 1, batch_size: int = 1
+    ):
+        super().__init__(explainer, batch_size=batch_size)
+        self.beta = check_number("beta", beta, 0, np.inf)
+
+    def _picker(self, state: State, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+        vectors = state.data.vectors
+        reference = vectors[at_most(500, state.unlabelled, rng)]
+        uncertainty = 1 - state.probabilities.max(axis=1)
+
+        def pick(rows: np.ndarray) -> np.ndarray:
+            rows = rng.permutation(rows)
+            rows = rows[np.argsort(-uncertainty[rows], kind="stable")[:500]]
+            density = (1 / (1 + distances(vectors[rows], reference))).mean(axis=1)
+            return rows[[np.argmax(uncertainty[rows] * density**self.beta)]]
+
+        return pick
+
+
+class Random(Strategy):
+    """Ask about rows drawn at random.
+
+    Parameters
+    ----------
+    batch_size : int, default=1
+    """
+
+    def __init__(self, *, batch_size: int = 1):
+        self.batch_size = check_count("batch_size", batch_size)
+
+    def propose(self, state: State, rng: Generator) -> Query:
+        rows = rng.permutation(at_most(self.batch_size, state.unlabelled, rng))
+        untrained = " There is no prediction yet." if state.model is None else ""
+        return Query(rows.tolist(), reason=f"Drawn at random.{untrained}")

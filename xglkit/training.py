@@ -1,0 +1,121 @@
+"""From a history to a model. The same history always gives the same model."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from xglkit.core import models
+from xglkit.core.data import Data
+from xglkit.core.errors import FitError, InputError, PluginError, XglkitError
+from xglkit.core.feedback import AuditLabel, Feedback, Label, Skip
+from xglkit.core.history import History, Started
+from xglkit.core.interfaces import Update
+from xglkit.core.labels import check_classes
+from xglkit.core.randomness import at_most, draw_seed, generator
+from xglkit.core.recipe import Recipe
+from xglkit.core.state import State
+
+MOST_STAND_INS = 10_000
+#: How many of a trained model's own predictions one answer outweighs.
+ANSWER_WEIGHT = 5
+#: Starting labels count as a model's training set if a refit on them agrees with it this often.
+SAME_MODEL = 0.95
+
+
+class Trainer:
+    """Builds the state that a history leads to."""
+
+    def __init__(self, data: Data, estimator: Any, updates: Sequence[Update], start: Started):
+        self._data, self._updates, self._start = data, updates, start
+        estimator = data.default_estimator() if estimator is None else estimator
+        self._estimator = models.prepare(estimator, draw_seed(generator(start.seed, "estimator")))
+        self._brought = deepcopy(estimator) if models.is_fitted(estimator) else None
+
+    def state(self, history: History) -> State:
+        """Fit the model, and check that it can predict the pool."""
+        untaught = all(isinstance(item, Skip | AuditLabel) for item in history.feedback)
+        recipe = self._updated(self._labelled(history), State(self._data, history))
+        with self._blaming_the_estimator():
+            if self._brought is None:
+                model = recipe.fit()
+            elif untaught:
+                model = self._brought
+            else:
+                check_classes([*np.asarray(self._brought.classes_).tolist(), *history.classes])
+                recipe = self._with_stand_ins(recipe, history)
+                model = recipe.fit()
+            state = State(self._data, history, model, recipe)
+            if model is not None:
+                _ = state.predictions
+        return state
+
+    def _labelled(self, history: History) -> Recipe:
+        _ = history.classes  # refuses a mix of strings and numbers
+        rows = np.array(sorted(history.labels), dtype=int)
+        labels = np.array([history.labels[row] for row in rows.tolist()])
+        return Recipe(self._data.take(rows), labels, np.ones(len(rows)), rows, self._estimator)
+
+    def _updated(self, recipe: Recipe, state: State) -> Recipe:
+        for item in state.feedback:
+            self._check_handled(item)
+        for update in self._updates:
+            name = type(update).__name__
+            handled = [item for item in state.feedback if update.handles(item)]
+            recipe = update.apply(recipe, handled, state, generator(self._start.seed, name))
+            if not isinstance(recipe, Recipe):
+                raise PluginError(f"{name}.apply must return a Recipe; got {recipe!r}.")
+        return recipe
+
+    def _check_handled(self, item: Feedback) -> None:
+        built_in = isinstance(item, Label | Skip | AuditLabel)
+        if not built_in and not any(update.handles(item) for update in self._updates):
+            raise InputError(
+                f"No update handles {item!r}, so it would change nothing. This session's updates "
+                f"are {list(self._updates)}. Add to `updates` one whose `kinds` include "
+                f"{type(item).__name__}."
+            )
+
+    def _with_stand_ins(self, recipe: Recipe, history: History) -> Recipe:
+        """Keep what a trained model knew, by labelling the other rows with its predictions."""
+        if self._stand_ins is None:
+            return recipe
+        rows, predictions = self._stand_ins
+        rows = np.setdiff1d(rows, [*recipe.rows, *history.audit])
+        recipe = replace(recipe, weights=recipe.weights * ANSWER_WEIGHT)
+        return recipe.add(self._data.take(rows), predictions[rows].tolist(), rows=rows)
+
+    @cached_property
+    def _stand_ins(self) -> tuple[np.ndarray, np.ndarray] | None:
+        history = History(self._start)
+        known = State(self._data, history, self._brought).predictions
+        refit = self._labelled(history).fit()
+        if refit is not None and set(refit.classes_) >= set(known.tolist()):
+            again = State(self._data, history, refit).predictions
+            # Class by class, or forgetting a rare class would pass for agreement.
+            if all(
+                np.mean(again[known == each] == each) >= SAME_MODEL for each in np.unique(known)
+            ):
+                return None
+        rng = generator(self._start.seed, "stand-ins")
+        share = MOST_STAND_INS // len(np.unique(known))
+        by_class = [at_most(share, np.flatnonzero(known == each), rng) for each in np.unique(known)]
+        return np.concatenate(by_class), known
+
+    @contextmanager
+    def _blaming_the_estimator(self) -> Iterator[None]:
+        try:
+            yield
+        except XglkitError:
+            raise
+        except Exception as error:
+            name = type(models.split(self._estimator)[1]).__name__
+            raise FitError(
+                f"{name} failed on this data: {type(error).__name__}: {error}\n"
+                "Nothing was recorded. The estimator must take X as it is, so put any encoding or "
+                "imputing in a pipeline with it, or pass estimator=None for a default model."
+            ) from error

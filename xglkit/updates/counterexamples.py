@@ -1,0 +1,50 @@
+"""CAIPI's counterexamples."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.errors import InputError, check_count
+from xglkit.core.feedback import Feedback, Irrelevant
+from xglkit.core.interfaces import Update
+from xglkit.core.randomness import draw_seed
+from xglkit.core.recipe import Recipe
+from xglkit.core.state import State
+
+
+class Counterexamples(Update):
+    """Add copies of a corrected row that vary its irrelevant features and keep its label.
+
+    This is the update of CAIPI (Teso and Kersting 2019). It handles `Irrelevant` with a row.
+
+    Parameters
+    ----------
+    c : int, default=5
+        Counterexamples for each corrected row. A word can only be removed, so those of a text are
+        alike, and `c` sets their weight.
+    """
+
+    def __init__(self, c: int = 5):
+        self.c = check_count("c", c)
+
+    def handles(self, item: Feedback) -> bool:
+        return isinstance(item, Irrelevant) and item.row is not None
+
+    def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
+        features: dict[int, set[str]] = {}
+        for item in feedback:
+            if item.row not in state.labels:
+                raise InputError(
+                    f"Row {item.row} would have a correction but no label for its counterexamples "
+                    "to keep. Label it in the same turn, or leave out `row` to mark the features "
+                    "irrelevant everywhere. To undo its label, undo the correction first."
+                )
+            features.setdefault(item.row, set()).update(item.features)
+        if not features:
+            return recipe
+        return recipe.add(
+            state.data.vary(features, self.c, draw_seed(rng)),
+            np.repeat([state.labels[row] for row in features], self.c),
+            rows=np.repeat(list(features), self.c),
+        )

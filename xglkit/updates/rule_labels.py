@@ -1,0 +1,46 @@
+"""Labels given to whole rules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.errors import check_count, check_number
+from xglkit.core.feedback import AuditLabel, RuleLabel
+from xglkit.core.interfaces import Update
+from xglkit.core.recipe import Recipe
+from xglkit.core.state import State
+
+
+class RuleLabels(Update):
+    """Train on the rows that a `RuleLabel` selects, at a lower weight than a person's labels.
+
+    A row's own label always wins. Where rules overlap, the later one wins.
+
+    Parameters
+    ----------
+    weight : float, default=0.2
+    most_rows : int, default=500
+        A larger rule is stood for by a random sample, so that one verdict cannot drown the rest.
+    """
+
+    kinds = (RuleLabel,)
+
+    def __init__(self, weight: float = 0.2, *, most_rows: int = 500):
+        self.weight = check_number("weight", weight, 1e-6, np.inf)
+        self.most_rows = check_count("most_rows", most_rows)
+
+    def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
+        if not feedback:
+            return recipe
+        # One order for all turns, so that a rule's sample stays the same as rows get labelled.
+        order = rng.permutation(len(state.data))
+        free = np.ones(len(state.data), dtype=bool)
+        free[list(state.labels)] = False
+        free[[item.row for item in state.feedback if isinstance(item, AuditLabel)]] = False
+        for item in reversed(feedback):
+            selected = state.data.select(item.rule) & free
+            free &= ~selected
+            rows = np.sort(order[selected[order]][: self.most_rows])
+            recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=self.weight)
+        return recipe
