@@ -354,7 +354,7 @@ def _check_query(query: Any, state: State, strategy: Strategy) -> None:
     if not isinstance(query, Query) or not query.rows:
         raise PluginError(f"{name}.propose must return a Query with rows, or None; got {query!r}.")
     rows = np.array(query.rows)
-    wrong = rows[~np.isin(rows, state.unlabelled, kind="table")]
+    wrong = rows[~np.isin(rows, state.unlabelled)]
     if len(wrong):
         raise PluginError(f"{name} offered row {wrong[0]}, which is not in state.unlabelled.")
     if np.bincount(rows).max() > 1:

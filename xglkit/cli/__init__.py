@@ -1,6 +1,7 @@
 """The ``xglkit`` command. Each subcommand is a module that is imported only when it runs."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     options = vars(parser().parse_args(argv))
     name = options.pop("command")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
     try:
         getattr(import_module(f"xglkit.cli.{name}"), name)(**options)
     except XglkitError as error:

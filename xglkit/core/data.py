@@ -193,6 +193,10 @@ class Data(ABC):
         """Return "feature is value", if all these rows have one level of a categorical column."""
         return None
 
+    def lost_with(self, features: frozenset[str]) -> frozenset[str]:
+        """Return these features and all that goes when they are erased, such as a text's words."""
+        return features
+
     @abstractmethod
     def vector_features(self) -> np.ndarray:
         """Return the feature behind each column of `vectors`."""

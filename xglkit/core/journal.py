@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from xglkit.core.errors import SessionFileError
+from xglkit.core.history import Event, Started
 from xglkit.core.records import Record, dumps, loads
 
 APPLICATION_ID = int.from_bytes(b"XGLK")
@@ -30,13 +31,19 @@ class Journal:
             if not n_seen and not self._check_format(connection):
                 return []
             rows = connection.execute(
-                "SELECT event FROM events WHERE id > ? ORDER BY id", [n_seen]
+                "SELECT id, event FROM events WHERE id > ? ORDER BY id", [n_seen]
             ).fetchall()
         try:
-            return [loads(text) for (text,) in rows]
+            events = [loads(text) for _, text in rows]
+            for number, ((given, _), event) in enumerate(
+                zip(rows, events, strict=True), n_seen + 1
+            ):
+                if given != number or not isinstance(event, Started if number == 1 else Event):
+                    raise ValueError(f"event {number} is missing")
+            return events
         except (TypeError, ValueError, AttributeError) as error:
             raise SessionFileError(
-                f"The session file {self.path} holds a damaged event: {error}. Restore a copy."
+                f"The session file {self.path} is damaged: {error}. Restore a copy."
             ) from error
 
     def append(self, event: Record, n_seen: int) -> None:

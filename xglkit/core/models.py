@@ -124,11 +124,20 @@ def probabilities(model: Any, X: Inputs) -> np.ndarray:
     return softmax(scores, axis=1)
 
 
+def weight_parameter(model: Any) -> str | None:
+    """Return the name under which `fit` takes sample weights, or None if it takes none."""
+    if not isinstance(model, Pipeline):
+        return "sample_weight" if has_fit_parameter(model, "sample_weight") else None
+    name, final = model.steps[-1]
+    inner = weight_parameter(final)
+    return inner and f"{name}__{inner}"
+
+
 def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:
     model = clone(estimator)
     if np.all(weights == 1):
         model.fit(X, y)
-    elif parameter := _weight_parameter(model):
+    elif parameter := weight_parameter(model):
         # With routing on, every step would have to state a request for the weights.
         with config_context(enable_metadata_routing=False):
             model.fit(X, y, **{parameter: weights})
@@ -138,11 +147,3 @@ def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:
         model.fit(take(X, rows), y[rows])
     model.predict(take(X, slice(1)))  # k-NN finds out only now that it has too few examples
     return model
-
-
-def _weight_parameter(model: Any) -> str | None:
-    if not isinstance(model, Pipeline):
-        return "sample_weight" if has_fit_parameter(model, "sample_weight") else None
-    name, final = model.steps[-1]
-    inner = _weight_parameter(final)
-    return inner and f"{name}__{inner}"

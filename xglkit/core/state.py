@@ -66,6 +66,11 @@ class State:
         return self._history.ignored
 
     @cached_property
+    def unseen(self) -> frozenset[str]:
+        """The features that the model cannot see, which no explanation should cite."""
+        return self.data.lost_with(self.ignored)
+
+    @cached_property
     def is_unlabelled(self) -> np.ndarray:
         """The mask of `unlabelled` over the pool."""
         mask = np.ones(len(self.data), dtype=bool)

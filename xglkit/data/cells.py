@@ -9,6 +9,7 @@ from xglkit.core.errors import InputError
 
 #: What stands for a gap in a column of numbers or dates. Among categories it is one more level.
 GAPS = ["", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "missing"]
+SPREADSHEET_ERRORS = ["#div/0!", "#value!", "#ref!", "#num!"]
 GROUPING = r"[ '\u00a0\u202f]"
 DATE_FORMATS = [
     *(f"%Y{mark}%m{mark}%d" for mark in "/."),
@@ -27,7 +28,7 @@ TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 def typed(table: pd.DataFrame, text: Collection[str] = ()) -> pd.DataFrame:
     """Give each column of text cells its type. Those named in `text` stay as they are."""
     values = {
-        name: cells[~cells.str.lower().isin(GAPS)]
+        name: cells[~cells.str.lower().isin(GAPS + SPREADSHEET_ERRORS)]
         for name, cells in table.items()
         if name not in text
     }
@@ -41,6 +42,7 @@ def typed(table: pd.DataFrame, text: Collection[str] = ()) -> pd.DataFrame:
         elif (dates := _dates(name, cells)) is not None:
             columns[name] = dates
         else:
+            _check_not_mistyped(name, cells)
             columns[name] = table[name].where(table[name] != "")
     return pd.DataFrame(columns, index=table.index)
 
@@ -94,6 +96,18 @@ def _choose_number(
         f"{with_comma.iloc[0]!r} on line {with_comma.index[0]}, column {name!r}, may have a "
         "decimal comma or a thousands separator. Save numbers with a decimal point and no grouping."
     )
+
+
+def _check_not_mistyped(name: str, cells: pd.Series) -> None:
+    """Refuse a column of many numbers and a few other things, which would become categories."""
+    distinct = cells.drop_duplicates()
+    odd = distinct[pd.to_numeric(distinct.str.replace(",", "."), errors="coerce").isna()]
+    is_code = distinct.str.match("0[0-9]").any()
+    if len(odd) and len(distinct) > 20 * len(odd) and not is_code:
+        raise InputError(
+            f"The column {name!r} holds numbers, but {odd.iloc[0]!r} on line {odd.index[0]} is not "
+            "one. Correct or empty that cell, or ignore the column."
+        )
 
 
 def _dates(name: str, cells: pd.Series) -> pd.Series | None:

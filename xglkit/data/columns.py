@@ -120,7 +120,9 @@ class NumberColumn(Column):
 
     def encoder(self) -> Scale:
         known = self._finite.astype(float)
-        mean, spread = (known.mean(), known.std()) if len(known) else (0, 1)
+        unit = np.abs(known).max(initial=0) or 1  # so that squares cannot overflow
+        known = known / unit if len(known) else np.zeros(1)
+        mean, spread = known.mean() * unit, known.std() * unit
         width = 1 + np.isnan(self.values).any()
         return Scale(isinstance(self, DateColumn), float(mean), float(spread) or 1.0, int(width))
 

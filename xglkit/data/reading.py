@@ -84,9 +84,15 @@ def _evenness(text: str, separator: str) -> tuple[int, int]:
     return max(((times, width) for width, times in widths.items()), default=(0, 0))
 
 
-def _records(text: str, separator: str, path: Path) -> dict[int, list[str]]:
+def _records(text: str, separator: str, path: Path, quoted: bool = True) -> dict[int, list[str]]:
     """Return the rows that are not empty, by the line on which they start."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
     records, line = {}, 1
     try:
         for cells in reader:
@@ -94,6 +100,8 @@ def _records(text: str, separator: str, path: Path) -> dict[int, list[str]]:
                 records[line] = stripped
             line = reader.line_num + 1
     except csv.Error as error:
+        if separator == "\t" and quoted:  # most programs write tab-separated text as it is
+            return _records(text, separator, path, quoted=False)
         raise InputError(
             f"Line {line} of {path} has a stray quote ({error}). Remove it, or double it."
         ) from error

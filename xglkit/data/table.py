@@ -156,6 +156,13 @@ class Table(Data):
         column = self._columns.get(feature)
         return column.only_value(mask) if isinstance(column, CategoryColumn) else None
 
+    def lost_with(self, features: frozenset[str]) -> frozenset[str]:
+        left = [key for key in self._text_keys if str(key) not in features]
+        if self._text is None or left == self._text_keys:
+            return features
+        kept = {word for key in left for text in self._frame[key] for word in words(text)}
+        return features.union(map(self._word_feature, set(self._text.vector_features()) - kept))
+
     def vector_features(self) -> np.ndarray:
         names = [name for name, each in self._columns.items() for _ in range(each.encoder().width)]
         found: Iterable[str] = self._text.vector_features() if self._text else []
@@ -207,7 +214,7 @@ class Table(Data):
         return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
 
     def _as_input(self, frame: pd.DataFrame) -> Inputs:
-        return frame.to_numpy() if self._is_array else frame
+        return np.ascontiguousarray(frame.to_numpy()) if self._is_array else frame
 
     def _check_column(self, name: Any) -> str:
         for spelling in (str(name), f"x{name}") if self._is_array else (str(name),):

@@ -13,14 +13,15 @@ _CHARACTER = rf"[{_UNSPACED}&&\w]\p{{M}}*"
 _WORD = regex.compile(
     rf"([\w--{_UNSPACED}]+|{_CHARACTER}|\p{{Extended_Pictographic}}\p{{M}}*)", regex.VERSION1
 )
-_ASCII_WORD = regex.compile(r"([0-9A-Za-z_]+)")
+_ASCII_WORD = regex.compile(r"([0-9A-Za-z_]+)")  # the same words in plain text, found faster
 _PAIR = regex.compile(rf"(?!\p{{M}})(?>{_CHARACTER}){{2}}", regex.VERSION1)
 
 
 def words(text: str) -> list[str]:
     """Return the words of a text in order, in lower case."""
-    text = _fold(text)
-    return _pattern(text).findall(text)
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return list(map(_fold, _WORD.findall(text)))
 
 
 def terms(text: str) -> list[str]:
@@ -42,8 +43,9 @@ def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
     """Return the texts without these words."""
     texts = as_texts(texts)
     for i, text in enumerate(texts):
-        folded = _fold(text)
-        if any(word in folded for word in erased):  # far quicker than splitting every text
+        lower = text.lower()
+        # Far quicker than splitting every text. Other letters may fold differently in context.
+        if not text.isascii() or any(word in lower for word in erased):
             document = Document(text)
             kept = np.array([[word not in erased for word in document.words]], dtype=bool)
             texts[i] = document.keeping(document.words, kept)[0]
@@ -61,7 +63,9 @@ class Document:
 
     def __init__(self, text: str):
         # Even pieces lie between the words, and odd pieces are the words.
-        self._pieces = np.array(_pattern(text).split(text), dtype=object)
+        self._pieces = np.array(
+            (_ASCII_WORD if text.isascii() else _WORD).split(text), dtype=object
+        )
         self._folded = [_fold(piece) for piece in self._pieces[1::2]]
         self.words = list(dict.fromkeys(self._folded))
 
@@ -79,10 +83,6 @@ class Document:
         for word, piece in zip(self._folded, self._pieces[1::2], strict=True):
             found[word].append(piece)
         return [" ".join(pieces) for pieces in found.values()]
-
-
-def _pattern(text: str) -> Any:
-    return _ASCII_WORD if text.isascii() else _WORD  # the same words, found twice as fast
 
 
 def _fold(text: str) -> str:

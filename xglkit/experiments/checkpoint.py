@@ -41,7 +41,7 @@ class Checkpoint:
     @staticmethod
     def load(path: Path) -> pd.DataFrame:
         """Read a curve."""
-        return pd.read_csv(path, float_precision="round_trip")
+        return pd.read_csv(path)
 
     @staticmethod
     def save(path: Path, curve: pd.DataFrame) -> None:

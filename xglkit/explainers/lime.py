@@ -55,7 +55,7 @@ class Lime(Explainer):
     def _explain(self, state: State, row: int, rng: Generator) -> Explanation:
         prediction = state.predictions[row]
         neighbours = state.data.neighbours(row, self.n_samples, rng)
-        usable = np.array([name not in state.ignored for name in neighbours.features], dtype=bool)
+        usable = np.array([name not in state.unseen for name in neighbours.features], dtype=bool)
         usable &= ~neighbours.kept.all(axis=0)
         if not usable.any():
             return Explanation([row], prediction, notes=["This row has no feature to vary."])

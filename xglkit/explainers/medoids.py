@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.clustering import distances, k_medoids
-from xglkit.core.randomness import at_most
+from xglkit.core.randomness import at_most, generator
 from xglkit.core.regions import tidier
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
@@ -42,7 +42,9 @@ class Medoids(GlobalExplainer):
         last = [row for row in _last_prototypes(state) if row in rows]
         # One row of each label, so that a rare class can have a cluster however large the pool.
         one_of_each = rows[np.unique(labels[rows], return_index=True)[1]]
-        sample = np.union1d(at_most(SAMPLE_SIZE, rows, rng), [*one_of_each, *last])
+        # The same rows at every turn, or the medoids would chase the sample's noise.
+        steady = at_most(SAMPLE_SIZE, rows, generator(0, "medoids"))
+        sample = np.union1d(steady, [*one_of_each, *last])
 
         vectors = state.data.vectors
         D = distances(vectors[sample])

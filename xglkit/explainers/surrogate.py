@@ -39,7 +39,7 @@ class Sample:
         self._axes = [
             axis
             for axis in state.data.axes(rows, self.target)
-            if axis.feature not in state.ignored and axis.values.min() < axis.values.max()
+            if axis.feature not in state.unseen and axis.values.min() < axis.values.max()
         ]
         columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
         self.matrix = columns.reshape(len(self._axes), len(rows)).T

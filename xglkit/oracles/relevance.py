@@ -12,7 +12,9 @@ from xglkit.core.randomness import at_most, generator
 
 SAMPLE_SIZE = 6000
 #: A column matters if shuffling it costs this share of what shuffling the best column costs.
-LEAST_IMPORTANCE = 0.02
+LEAST_IMPORTANCE = 0.03
+#: And if it raises the Brier score by this share of a constant guess's.
+NOISE = 0.005
 
 
 def relevant_features(data: Data, y: np.ndarray) -> frozenset[str]:
@@ -26,7 +28,8 @@ def relevant_features(data: Data, y: np.ndarray) -> frozenset[str]:
     relevant = _columns(data, rows, y[rows], rng) if data.columns else set()
     if not is_column.all():
         relevant |= set(features[~is_column & _used_by_sparse_model(data, rows, y[rows])].tolist())
-    return frozenset(relevant)
+    # Someone who sees no pattern has no grounds to call anything irrelevant.
+    return frozenset(relevant or features.tolist())
 
 
 def _used_by_sparse_model(data: Data, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -54,5 +57,5 @@ def _columns(data: Data, rows: np.ndarray, y: np.ndarray, rng: np.random.Generat
         return ((forest.predict_proba(varied) - truth) ** 2).mean()
 
     cost = np.array([loss(column) for column in data.columns]) - loss(None)
-    matters = cost >= min(LEAST_IMPORTANCE * cost.max(), cost.max())
+    matters = cost > max(LEAST_IMPORTANCE * cost.max(), NOISE * truth.var(axis=0).mean())
     return set(np.array(data.columns)[matters].tolist())

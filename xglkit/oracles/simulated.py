@@ -109,21 +109,10 @@ class SimulatedOracle(Oracle):
         if callable(self.relevant):
             return data.check_features(self.relevant(row))
         if self._knowledge[0] is not data:
-            derived = self.relevant is None
-            known = relevant_features(data, self._y) if derived else self._known_to(data)
+            given = self.relevant
+            known = relevant_features(data, self._y) if given is None else _among(data, given)
             self._knowledge = (data, known)
         return self._knowledge[1]
-
-    def _known_to(self, data: Data) -> set[str]:
-        known: set[str] = set()
-        for name in self.relevant or ():  # type: ignore[union-attr]
-            try:
-                known.update(data.check_features([name]))
-            except InputError:
-                # A word may well be missing from one fold, but a column cannot be.
-                if set(data.vector_features()) <= set(data.columns):
-                    raise
-        return known
 
     def _truth(self, rows: Any) -> np.ndarray:
         self._read[rows] = True
@@ -174,3 +163,12 @@ class SimulatedOracle(Oracle):
             picked.append(int(order[found[0]]))
             order = np.delete(order, found[0])
         return picked
+
+
+def _among(data: Data, names: Collection[str]) -> set[str]:
+    """Return the features of the data that are named."""
+    features = set(data.vector_features().tolist())
+    if features - set(data.columns):
+        # A word may well be missing from one fold, which a column cannot be.
+        return features & {each for name in names for each in (name, str(name).lower(), f"x{name}")}
+    return set(data.check_features(names))

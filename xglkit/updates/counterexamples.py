@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import InputError, check_count
+from xglkit.core.errors import InputError, check_count, check_number
 from xglkit.core.feedback import Feedback, Irrelevant
 from xglkit.core.interfaces import Update
+from xglkit.core.models import weight_parameter
 from xglkit.core.randomness import draw_seed
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
@@ -22,11 +23,16 @@ class Counterexamples(Update):
     ----------
     c : int, default=5
         Counterexamples for each corrected row. A word can only be removed, so those of a text are
-        alike, and `c` sets their weight.
+        alike, and `c` sets how far they outweigh the text as written.
+    weight : float, default=0.5
+        The weight of a corrected row and of each of its counterexamples, if the estimator takes
+        weights. The paper's 1 tilts the model towards rows that it already gets right, and much
+        less than a half lets shortcuts survive.
     """
 
-    def __init__(self, c: int = 5):
+    def __init__(self, c: int = 5, *, weight: float = 0.5):
         self.c = check_count("c", c)
+        self.weight = check_number("weight", weight, 1e-6, np.inf)
 
     def handles(self, item: Feedback) -> bool:
         return isinstance(item, Irrelevant) and item.row is not None
@@ -43,8 +49,11 @@ class Counterexamples(Update):
             features.setdefault(item.row, set()).update(item.features)
         if not features:
             return recipe
-        return recipe.add(
+        weight = self.weight if weight_parameter(recipe.estimator) else 1
+        corrected = np.isin(recipe.rows, list(features))
+        return recipe.replace(weights=np.where(corrected, weight, 1) * recipe.weights).add(
             state.data.vary(features, self.c, draw_seed(rng)),
             np.repeat([state.labels[row] for row in features], self.c),
             rows=np.repeat(list(features), self.c),
+            weights=weight,
         )

@@ -1,0 +1,128 @@
+"""What holds for every data type and strategy."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import STRATEGIES, make_task
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestClassifier
+
+import xglkit as xk
+from xglkit.core.models import probabilities
+
+KINDS = ["frame", "array", "sparse", "text", "mixed"]
+
+
+def snapshot(session):
+    """Return everything that a user can observe."""
+    model, X = session.model, session.state.data.X
+    scores = None if model is None else probabilities(model, X).tolist()
+    return session.labels, session.state.turns, session.ask(), scores
+
+
+def play(session, task, rounds):
+    oracle = xk.SimulatedOracle(task.y, relevant=lambda row: [], noise=0.1, completeness=0.5)
+    xk.run(session, oracle, rounds, progress=False)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_resume_equals_an_unbroken_run(task, strategy, tmp_path):
+    options = {"strategy": strategy, "labels": task.start(1), "seed": 3}
+    unbroken = xk.Session(task.X, **options)
+    play(unbroken, task, 5)
+
+    for rounds in (2, 0, 3):
+        session = xk.Session(task.X, path=tmp_path / "session.db", **options)
+        play(session, task, rounds)
+        session.ask()
+
+    assert snapshot(session) == snapshot(unbroken)
+
+
+def draw_feedback(data, session, task):
+    """Draw a turn of any built-in kinds of feedback."""
+    row = data.draw(st.integers(0, len(task.y) - 1))
+    label = data.draw(st.sampled_from(np.unique(task.y).tolist()))
+    turns = [
+        [xk.Label(row, label)],
+        [xk.Label(row, label), xk.Irrelevant([task.noise], row=row)],
+        [xk.Irrelevant([task.noise])],
+        [xk.Skip(row)],
+        [xk.AuditLabel(row, label)],
+    ]
+    if task.noise not in session.state.data.columns:
+        turns.append([xk.Relevant([task.noise], label)])
+    if session.model is not None:
+        turns.append([xk.RuleLabel(session.explain("tree")[-1].rule, label)])
+    return data.draw(st.sampled_from(turns))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=12)
+@given(data=st.data(), strategy=st.sampled_from(STRATEGIES), n_turns=st.integers(0, 4))
+def test_tell_then_undo_changes_nothing(kind, data, strategy, n_turns):
+    task = make_task(kind)
+    session = xk.Session(task.X, strategy=strategy, labels=task.start(data.draw(st.integers(0, 2))))
+    play(session, task, n_turns)
+    before = snapshot(session)
+
+    feedback = draw_feedback(data, session, task)
+    session.preview(feedback)
+    assert snapshot(session) == before
+    session.tell(feedback)
+    session.ask()
+    session.undo()
+
+    assert snapshot(session) == before
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=8)
+@given(data=st.data(), strategy=st.sampled_from(STRATEGIES), seed=st.integers(0, 2**40))
+def test_any_sequence_of_calls_resumes_as_it_was_left(kind, data, strategy, seed):
+    task = make_task(kind)
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"strategy": strategy, "labels": task.start(), "seed": seed}
+        path = Path(folder, "session.db")
+        live, saved = xk.Session(task.X, **options), xk.Session(task.X, path=path, **options)
+        for call in data.draw(
+            st.lists(st.sampled_from(["ask", "tell", "tell", "undo"]), max_size=6)
+        ):
+            if call == "undo" and not live.state.turns:
+                continue
+            arguments = [draw_feedback(data, live, task), "ann"] if call == "tell" else []
+            getattr(live, call)(*arguments)
+            getattr(saved, call)(*arguments)
+            saved = xk.Session(task.X, path=path, **options)
+
+        assert snapshot(saved) == snapshot(live)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_run_is_repeatable_and_leaves_global_randomness_alone(strategy):
+    task = make_task("array")
+    forest = RandomForestClassifier(5)
+    snapshots = []
+    for global_seed in (1, 2):
+        np.random.seed(global_seed)  # noqa: NPY002
+        session = xk.Session(task.X, forest, strategy=strategy)
+        play(session, task, 6)
+        snapshots.append(snapshot(session))
+        assert np.random.random() == np.random.RandomState(global_seed).random()  # noqa: NPY002
+
+    assert snapshots[0] == snapshots[1]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_pool_is_labelled_from_nothing_to_the_end(task, strategy):
+    pool = xk.data.as_data(task.X).subset(np.arange(7))
+    session = xk.Session(pool, strategy=strategy)
+
+    outcome = xk.run(session, xk.SimulatedOracle(task.y[:7]), progress=False)
+
+    assert session.labels == dict(enumerate(task.y[:7]))
+    assert (outcome.rounds, outcome.reason) == (7, "Nothing is left to ask.")
+    assert session.ask() is None
