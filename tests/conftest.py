@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, settings
+from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
 
 settings.register_profile(
@@ -77,6 +78,9 @@ def make_task(kind):
     if kind == "array":
         X = rng.normal(size=(120, 4))
         return Task(X, np.digitize(X[:, 0] + X[:, 1], [-0.7, 0.7]), "x3")
+    if kind == "images":
+        digits = load_digits(n_class=3)
+        return Task(digits.images[:120], digits.target[:120], "pixels[0:2, 2:4]")
     if kind == "text":
         return Task(texts, topic, "regards")
     if kind == "sparse":
@@ -87,7 +91,9 @@ def make_task(kind):
     return Task(X, topic, "regards")
 
 
-@pytest.fixture(params=["frame", "polars", "array", "sparse", "text", "mixed"], scope="session")
+@pytest.fixture(
+    params=["frame", "polars", "array", "sparse", "text", "mixed", "images"], scope="session"
+)
 def task(request):
     return make_task(request.param)
 

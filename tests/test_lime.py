@@ -6,7 +6,7 @@ from lime.lime_text import LimeTextExplainer
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -124,3 +124,11 @@ def test_a_wide_table_is_predicted_in_bounded_chunks_for_the_row_shown_only():
     session.explain(Lime(n_samples=2500), rows=[5])
     assert sum(sizes) == 2500
     assert max(sizes) < 1200
+
+
+def test_the_telling_word_is_found_in_a_very_long_text():
+    padding = " ".join(f"w{i}" for i in range(3000))
+    X = [f"good {padding}", f"bad {padding}", f"{padding} good"]
+    estimator = make_pipeline(CountVectorizer(), LogisticRegression())
+    [explanation] = xk.Session(X, estimator, labels=[1, 0, None]).explain("lime", rows=[2])
+    assert next(iter(explanation.weights)) == "good"

@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier
 import xglkit as xk
 from xglkit.core.models import probabilities
 
-KINDS = ["frame", "array", "sparse", "text", "mixed"]
+KINDS = ["frame", "array", "sparse", "text", "mixed", "images"]
 
 
 def snapshot(session):

@@ -25,12 +25,12 @@ def test_a_new_process_gets_the_same_question_labels_and_corrections(people, pat
     session = xk.Session(people.X, strategy="xal", path=path, labels=people.start(), seed=7)
     xk.run(session, xk.SimulatedOracle(people.y, relevant=["age", "job"]), 5, progress=False)
     assert any(isinstance(item, xk.Irrelevant) for item in session.state.feedback)
-    expected = repr((session.ask(), session.labels, session.state.feedback))
+    expected = repr((str(session.ask()), session.labels, session.state.feedback))
 
     program = (
         "import sys, pandas, xglkit\n"
         "s = xglkit.Session(pandas.read_pickle(sys.argv[1]), strategy='xal', path=sys.argv[2])\n"
-        "print((s.ask(), s.labels, s.state.feedback))"
+        "print((str(s.ask()), s.labels, s.state.feedback))"
     )
     command = [sys.executable, "-c", program, tmp_path / "X.pkl", path]
 

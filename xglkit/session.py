@@ -22,7 +22,7 @@ from xglkit.core.journal import Journal
 from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
 from xglkit.core.models import check_estimator
 from xglkit.core.plugins import resolve
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
 from xglkit.core.regions import explain_within
 from xglkit.core.reports import Change, Estimate
@@ -38,7 +38,7 @@ class Session:
 
     Parameters
     ----------
-    X : frame, array, sparse matrix or list of str
+    X : frame, array, sparse matrix, list of str or stack of images
         The pool. A row is its position in `X`, whatever the frame's index says.
     estimator : classifier or pipeline, optional
         It is never changed in place. None picks a default for the data. A fitted estimator is
@@ -148,7 +148,7 @@ class Session:
                 _check_query(query, self._state, self._strategy)
                 if (shown := query.abridged()) != self._history.shown:
                     self._commit(Asked(shown))
-            self._query = query
+                self._query = query.about(self._state.data)
         return self._query
 
     def tell(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
@@ -229,8 +229,10 @@ class Session:
         resolved = resolve(explainer, Explainer)
         self._check_model()
         if rows is None:
-            return resolved.explain(self._state, None, self.rng("explain"))
-        return explain_within(resolved, self._state, rows, self.rng("explain"))
+            found = resolved.explain(self._state, None, self.rng("explain"))
+        else:
+            found = explain_within(resolved, self._state, rows, self.rng("explain"))
+        return Explanations.of(self._state.data, found)
 
     def audit(self, n_rows: int) -> list[int]:
         """Draw unlabelled rows at random, to be answered with `AuditLabel`.

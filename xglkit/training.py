@@ -32,7 +32,7 @@ class Trainer:
 
     def __init__(self, data: Data, estimator: Any, updates: Sequence[Update], start: Started):
         self._data, self._updates, self._start = data, updates, start
-        estimator = data.default_estimator() if estimator is None else estimator
+        estimator = data.default_estimator() if estimator is None else data.adapt(estimator)
         self._estimator = models.prepare(estimator, draw_seed(generator(start.seed, "estimator")))
         self._brought = deepcopy(estimator) if models.is_fitted(estimator) else None
 

@@ -44,8 +44,8 @@ def parser() -> argparse.ArgumentParser:
 
     simulate = command("simulate", "compare methods on labelled data, with a simulated user")
     add = simulate.add_argument
-    add("path", metavar="DATA", type=Path, help="a CSV or TSV file, gzipped or not")
-    add("--label", metavar="COL", required=True, help="the column with the true labels")
+    add("path", metavar="DATA", type=Path, help="a CSV or TSV file, or a folder of images by class")
+    add("--label", metavar="COL", help="the column of a file that holds the true labels")
     add(
         "--text",
         metavar="COL",

@@ -8,8 +8,9 @@ from xglkit.core.data import Data
 from xglkit.core.errors import InputError
 from xglkit.core.files import write_table
 from xglkit.core.printing import printable
-from xglkit.data import Table, Text
+from xglkit.data import Images, Table, Text
 from xglkit.data.cells import is_identifier, typed, unified
+from xglkit.data.folders import read_images
 from xglkit.data.reading import find_column, read_cells
 from xglkit.experiments import compare
 from xglkit.experiments.methods import named_methods
@@ -20,7 +21,7 @@ MOST_CLASSES = 1000
 
 def simulate(
     path: Path,
-    label: str,
+    label: str | None,
     text: list[str] | None,
     with_columns: bool,
     ignore: list[str] | None,
@@ -36,7 +37,10 @@ def simulate(
     named = named_methods(dict.fromkeys(methods or DEFAULT_METHODS).keys())
     if out and path.resolve() in {(out / name).resolve() for name in ("curves.csv", "summary.csv")}:
         raise InputError(f"The results would overwrite {path}. Choose another folder for --out.")
-    data, y = _load(path, label, text or [], with_columns, ignore or [])
+    if path.is_dir():
+        data, y = _load_folder(path)
+    else:
+        data, y = _load_file(path, label, text or [], with_columns, ignore or [])
     if relevant:
         relevant = list(data.check_features(relevant))
     print(f"{len(data):,} rows, {y.nunique()} classes, {_features(data)}", flush=True)
@@ -59,10 +63,22 @@ def simulate(
         print(printable(f"\nWrote curves.csv and summary.csv to {out}"))
 
 
-def _load(
-    path: Path, label: str, text: list[str], with_columns: bool, ignore: list[str]
+def _load_folder(folder: Path) -> tuple[Data, pd.Series]:
+    images = read_images(folder)
+    names = pd.Series(images.names)
+    if loose := names[~names.str.contains("/")].tolist():
+        raise InputError(
+            f"{folder / loose[0]} has no class. Put each class in a folder of its own."
+        )
+    return images, _labels(names.str.partition("/")[0].to_frame("folder"))
+
+
+def _load_file(
+    path: Path, label: str | None, text: list[str], with_columns: bool, ignore: list[str]
 ) -> tuple[Data, pd.Series]:
     table = read_cells(path)
+    if label is None:
+        raise InputError(f"Name the column of labels with --label: {', '.join(table.columns)}.")
     label = find_column(table, label)
     text = [find_column(table, name) for name in dict.fromkeys(text)]
     unused = [label, *(find_column(table, name) for name in ignore)]
@@ -108,6 +124,8 @@ def _labels(column: pd.DataFrame) -> pd.Series:
 
 
 def _features(data: Data) -> str:
+    if isinstance(data, Images):
+        return f"images of {data.X.shape[1]} by {data.X.shape[2]} pixels"
     kinds = [f"{len(data.columns)} columns"] if data.columns else []
     if not isinstance(data, Table):
         return "text"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from xglkit.core import markup
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows, take
 from xglkit.core.models import probabilities, transform
@@ -135,6 +137,10 @@ class Data(ABC):
         classifier = LogisticRegression(C=self.default_C, class_weight="balanced", max_iter=1000)
         return Pipeline([("encode", self.encoder), ("classify", classifier)])
 
+    def adapt(self, estimator: Any) -> Any:
+        """Return the user's estimator, behind a step that reshapes input if it needs one."""
+        return estimator
+
     def eraser(self, features: Collection[str]) -> Any:
         """Return a frozen transformer that takes all information out of these features."""
         # The same features must give the same object, or `transformed` could not reuse its work.
@@ -153,7 +159,8 @@ class Data(ABC):
     def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
         """Return the model's class probabilities for the neighbours of a row."""
         n_neighbours, n_features = neighbours.kept.shape
-        step = max(CELLS_AT_ONCE // n_features, 1)
+        n_cells = self.X.size // len(self)  # of a sparse matrix, only those that it stores
+        step = max(CELLS_AT_ONCE // max(n_features, n_cells), 1)
         chunks = (slice(start, start + step) for start in range(0, n_neighbours, step))
         return np.vstack([probabilities(model, neighbours.inputs(chunk)) for chunk in chunks])
 
@@ -164,6 +171,23 @@ class Data(ABC):
     @abstractmethod
     def show(self, row: int) -> str:
         """Write a row out for a person."""
+
+    def summary(self, row: int) -> str:
+        """Write a row out on one line."""
+        return " ".join(self.show(row).split())[:300]
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        """Return a row as HTML, with features marked by weights from -1 to 1 where they can be."""
+        return markup.text(self.summary(row))
+
+    def thumbnail(self, row: int) -> str:
+        """Return a row as HTML that fits in a table's cell."""
+        return markup.text(shorten(f"row {row}: {self.summary(row)}", 120, placeholder=" ..."))
+
+    def features_of(self, row: int, among: Collection[str] | None = None) -> list[str]:
+        """Return the features of a row, or those of them that some named features cover."""
+        features = self.neighbours(row, 1, np.random.default_rng(0)).features
+        return [name for name in features if among is None or name in among]
 
     @abstractmethod
     def describe(self, row: int, feature: str) -> str:

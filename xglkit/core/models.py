@@ -90,6 +90,15 @@ def split(model: Any) -> tuple[list[Any], Any]:
     return steps + inner, final
 
 
+def prepend(estimator: Any, name: str, step: Any) -> Pipeline:
+    """Return a pipeline of one more step and then the estimator's own, which are not copied."""
+    if not isinstance(estimator, Pipeline):
+        estimator = Pipeline([("classify", estimator)])
+    while name in estimator.named_steps:  # as in a model from an earlier session
+        name += "-more"
+    return type(estimator)([(name, step), *estimator.steps])
+
+
 def transform(steps: list[Any], X: Inputs) -> Inputs:
     """Pass input through fitted transformers."""
     for step in steps:

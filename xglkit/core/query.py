@@ -1,11 +1,15 @@
 """What a session shows: queries and their explanations."""
 
+import reprlib
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
+from xglkit.core import markup
+from xglkit.core.data import Data
 from xglkit.core.errors import InputError
 from xglkit.core.labels import LabelValue
 from xglkit.core.records import Record
@@ -43,6 +47,8 @@ class Explanation(Record):
         The standard error of each weight, from sampling.
     notes : list of str
         What to know before trusting this explanation.
+    data : Data or None
+        The pool, so that rows can be drawn. A session fills it in, and does not save it.
     """
 
     rows: list[int]
@@ -55,6 +61,7 @@ class Explanation(Record):
     descriptions: dict[str, str] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    data: Data | None = field(default=None, compare=False, metadata={"saved": False})
 
     def __post_init__(self) -> None:
         self._set(rows=_row_list(self.rows), notes=list(self.notes))
@@ -71,25 +78,56 @@ class Explanation(Record):
         """Whether this is part of a global explanation."""
         return self.coverage is not None or len(self.rows) > 1
 
+    def about(self, data: Data) -> Self:
+        """Return the explanation with its pool filled in."""
+        explanation = copy(self)
+        explanation._set(data=data)
+        return explanation
+
+    @property
+    def heading(self) -> str:
+        """What is predicted, in one line."""
+        if self.is_region:
+            return f"{self.rule or 'Region'} -> {self.prediction}"
+        because = "" if self.rule is None else f" because {self.rule}"
+        fit = "" if self.fidelity is None else f" (local fit {self.fidelity:.2f})"
+        return f"Row {self.prototype} is predicted {self.prediction}{because}{fit}"
+
     def __str__(self) -> str:
         reasons = [
             f"{weight:+.3f}  {self.descriptions.get(feature, feature)}"
             for feature, weight in self.weights.items()
         ]
-        return "\n  ".join([*self._heading(), *reasons, *self.notes])
+        return "\n  ".join([self.heading, *self._figures(), *reasons, *self.notes])
 
-    def _heading(self) -> list[str]:
+    def __repr__(self) -> str:
+        return f"<Explanation: {self.heading}>"
+
+    def _repr_html_(self) -> str:
+        return markup.explanations([self])
+
+    def _figures(self) -> list[str]:
         if not self.is_region:
-            because = "" if self.rule is None else f" because {self.rule}"
-            fit = "" if self.fidelity is None else f" (local fit {self.fidelity:.2f})"
-            return [f"Row {self.prototype} is predicted {self.prediction}{because}{fit}"]
+            return []
         shares = {"coverage": self.coverage, "fidelity": self.fidelity}
         shares["a constant guess"] = self.baseline
         facts = [f"{name} {share:.0%}" for name, share in shares.items() if share is not None]
-        return [
-            f"{self.rule or 'Region'} -> {self.prediction}",
-            ", ".join([f"{len(self.rows):,} rows like row {self.prototype}", *facts]),
-        ]
+        return [", ".join([f"{len(self.rows):,} rows like row {self.prototype}", *facts])]
+
+
+class Explanations(list[Explanation]):
+    """A list of explanations that prints, and shows in a notebook, as a whole."""
+
+    @classmethod
+    def of(cls, data: Data, explanations: Iterable[Explanation]) -> Self:
+        """Return the explanations, tied to the pool that they are about."""
+        return cls(each.about(data) for each in explanations)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def _repr_html_(self) -> str:
+        return markup.explanations(self)
 
 
 @dataclass(frozen=True)
@@ -109,6 +147,8 @@ class Query(Record):
         Why this is asked, in words for a person.
     oracle_picks : bool
         Whether the oracle chooses among the rows. Always true when regions are shown.
+    data : Data or None
+        The pool, so that rows can be drawn. A session fills it in, and does not save it.
 
     Examples
     --------
@@ -120,15 +160,22 @@ class Query(Record):
     explanations: list[Explanation] = field(default_factory=list)
     reason: str = ""
     oracle_picks: bool = False
+    data: Data | None = field(default=None, compare=False, metadata={"saved": False})
 
     def __post_init__(self) -> None:
-        self._set(rows=_row_list(self.rows), explanations=list(self.explanations))
+        self._set(rows=_row_list(self.rows), explanations=Explanations(self.explanations))
         self._set(oracle_picks=self.oracle_picks or bool(self.regions))
 
     @property
     def regions(self) -> list[Explanation]:
         """The explanations that describe regions."""
-        return [explanation for explanation in self.explanations if explanation.is_region]
+        return Explanations(each for each in self.explanations if each.is_region)
+
+    def about(self, data: Data) -> Self:
+        """Return the query with its pool filled in."""
+        query = copy(self)
+        query._set(data=data, explanations=Explanations.of(data, self.explanations))
+        return query
 
     def abridged(self) -> Self:
         """Return the query as history keeps it, with each list of rows cut to its head."""
@@ -144,6 +191,12 @@ class Query(Record):
         if not shown and not self.oracle_picks:
             shown = [f"Row {row}" for row in self.rows]
         return "\n".join([self.reason, *shown]).strip()
+
+    def __repr__(self) -> str:
+        return f"<Query: rows {reprlib.repr(self.rows)}, {len(self.explanations)} explanations>"
+
+    def _repr_html_(self) -> str:
+        return markup.query(self, self.data)
 
 
 def _row_list(rows: Iterable[Any]) -> list[int]:

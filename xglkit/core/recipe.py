@@ -1,5 +1,6 @@
 """The plan for the next fit."""
 
+import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -60,5 +61,8 @@ class Recipe:
         """Return a fitted clone of the estimator, or None with fewer than two classes."""
         if len(np.unique(self.labels)) < 2:
             return None
-        with one_blas_thread() if len(self.labels) < SMALL_FIT else nullcontext():
+        threads = one_blas_thread() if len(self.labels) < SMALL_FIT else nullcontext()
+        with threads, warnings.catch_warnings():
+            # Hardly more labels than classes is how a session with many classes begins.
+            warnings.filterwarnings("ignore", "The number of unique classes")
             return models.fit(self.estimator, self.examples, self.labels, self.weights)

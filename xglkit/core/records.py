@@ -49,7 +49,8 @@ def _encode(value: Any) -> Any:
         # Pairs, because JSON would turn every key into a string.
         return {"dict": _encode(list(value.items()))}
     if isinstance(value, Record) and is_dataclass(value):
-        content = {field.name: _encode(getattr(value, field.name)) for field in fields(value)}
+        names = [field.name for field in fields(value) if field.metadata.get("saved", True)]
+        content = {name: _encode(getattr(value, name)) for name in names}
         return {_kind(type(value)): content}
     raise InputError(
         f"Cannot save a {type(value).__name__}. Feedback must be a dataclass whose fields hold "

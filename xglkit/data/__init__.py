@@ -8,11 +8,12 @@ from scipy import sparse
 
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError
+from xglkit.data.images import Images
 from xglkit.data.matrix import Sparse
 from xglkit.data.table import Table, vectorised_columns
 from xglkit.data.text import Text
 
-__all__ = ["Data", "Sparse", "Table", "Text", "as_data"]
+__all__ = ["Data", "Images", "Sparse", "Table", "Text", "as_data"]
 
 
 def as_data(X: Any, estimator: Any = None) -> Data:
@@ -20,7 +21,7 @@ def as_data(X: Any, estimator: Any = None) -> Data:
 
     Parameters
     ----------
-    X : frame, array, sparse matrix, sequence of str, or Data
+    X : frame, array, sparse matrix, sequence of str, stack of images, or Data
     estimator : classifier, optional
         If it sends columns of a frame to text vectorisers, those are the text columns.
 
@@ -46,10 +47,14 @@ def as_data(X: Any, estimator: Any = None) -> Data:
             "X must be a frame, an array, a sparse matrix or a list of strings; "
             f"got {type(X).__name__}. Read a file first, for instance with pandas.read_csv."
         )
+    if isinstance(X, list | tuple) and X and np.ndim(X[0]) > 1:
+        if len({np.shape(image) for image in X}) > 1:
+            raise InputError("The images differ in size. Resize them to one size.")
+        return Images(X)
     # As objects, or NumPy would pad every text to the length of the longest.
     array = np.asarray(X, dtype=None if isinstance(X, np.ndarray) else object)
     if array.ndim == 1:
         return Text(array)
     if array.ndim != 2:
-        raise InputError(f"X has {array.ndim} dimensions. Flatten each row: X.reshape(len(X), -1).")
+        return Images(array)
     return Table(pd.DataFrame(array).infer_objects().to_numpy() if array.dtype == object else array)

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 
+from xglkit.core import markup
 from xglkit.core.data import Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
@@ -88,8 +89,14 @@ class Table(Data):
         return Table(self._as_input(self._given.iloc[rows]), text=self._text_keys)
 
     def show(self, row: int) -> str:
-        cells = ((name, self._frame[key].iloc[row]) for name, key in self._keys.items())
-        return ", ".join(f"{name}: {_spell(value)}" for name, value in cells)
+        return self._spell(row, self._keys)
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        by_word = {
+            _word(name): weight for name, weight in weights.items() if name not in self._keys
+        }
+        text = self._text.html(row, by_word) if self._text else ""
+        return markup.text(self._spell(row, self.columns)) + text
 
     def describe(self, row: int, feature: str) -> str:
         if feature in self._columns:
@@ -213,6 +220,10 @@ class Table(Data):
             cells[self._keys[name]] = pd.Series(values, dtype=column.series.dtype, copy=False)
         return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
 
+    def _spell(self, row: int, names: Iterable[str]) -> str:
+        cells = ((name, self._frame[self._keys[name]].iloc[row]) for name in names)
+        return ", ".join(f"{name}: {_spell(value)}" for name, value in cells)
+
     def _as_input(self, frame: pd.DataFrame) -> Inputs:
         return np.ascontiguousarray(frame.to_numpy()) if self._is_array else frame
 
@@ -258,4 +269,6 @@ def _word(feature: str) -> str:
 def _spell(value: Any) -> str:
     if pd.isna(value):
         return "missing"
-    return f"{value:.6g}" if isinstance(value, float) and value % 1 else str(value)
+    if isinstance(value, float | np.floating):
+        return f"{value:.6g}" if abs(float(value)) < 1e4 else f"{value:.2f}".removesuffix(".00")
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, pd.Timestamp) else str(value)

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.random import Generator
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from xglkit.core import markup
 from xglkit.core.data import Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
@@ -50,6 +51,16 @@ class Text(Data):
 
     def show(self, row: int) -> str:
         return self.X[row]
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        marked = (
+            markup.highlighted(piece, weights[word])
+            if word and word in weights
+            else markup.text(piece)
+            for piece, word in Document(self.X[row]).pieces()
+        )
+        style = "display:block;white-space:pre-wrap;max-height:16em;overflow:auto"
+        return f'<span style="{style}">{"".join(marked)}</span>'
 
     def describe(self, row: int, feature: str) -> str:
         return f'"{feature}"'

@@ -1,7 +1,7 @@
 """Words in any script: finding them in a text, and taking them out."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -76,6 +76,11 @@ class Document:
         pieces = np.tile(self._pieces, (len(kept), 1))
         pieces[:, 1::2][~stays] = " "  # not "", which could join the words on either side
         return np.array(["".join(text) for text in pieces.tolist()], dtype=object)
+
+    def pieces(self) -> Iterator[tuple[str, str | None]]:
+        """Yield the text piece by piece, each with the word that it is, or None between words."""
+        for i, piece in enumerate(self._pieces):
+            yield piece, self._folded[i // 2] if i % 2 else None
 
     def occurrences(self) -> list[str]:
         """Return, for each word, a text made of all its occurrences."""

@@ -52,7 +52,7 @@ def compare(
 
     Parameters
     ----------
-    X : frame, array, sparse matrix or list of str
+    X : frame, array, sparse matrix, list of str or stack of images
     y : sequence
         The true label of every row.
     estimator : classifier or pipeline, optional

@@ -124,12 +124,11 @@ class _Recorder(Oracle):
             return
         rng = generator(self.trial.seed, "explained")
         rows = at_most(ROWS_EXPLAINED, np.arange(len(self.test)), rng)
-        scores = []
-        for explanation in self.trial.explainer.explain(state.on(self.test), rows, rng):
-            row = explanation.prototype
-            present = self.test.neighbours(row, 1, rng).features
-            if relevant := set(present) & set(self._judge.relevant_in(self.test, row)):
-                scores.append(explanation_scores(explanation.weights, relevant))
+        scores = [
+            explanation_scores(each.weights, relevant)
+            for each in self.trial.explainer.explain(state.on(self.test), rows, rng)
+            if (relevant := self._judge.relevant_in(self.test, each.prototype))
+        ]
         self.records[-1] |= pd.DataFrame(scores).mean().to_dict()
 
     def _predictions(self, state: State) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 from lime.lime_base import LimeBase
 from numpy.random import Generator
 
+from xglkit.core.data import Neighbours
 from xglkit.core.errors import InputError, check_count
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
@@ -16,6 +17,8 @@ from xglkit.core.threads import one_blas_thread
 #: Weights below this are rounding noise, as from a model that predicts a constant.
 LEAST_WEIGHT = 1e-9
 POOR_FIT = 0.3
+#: The cost of the linear fit grows with the square of its features.
+MOST_CANDIDATES = 800
 
 
 class Lime(Explainer):
@@ -59,10 +62,11 @@ class Lime(Explainer):
         usable &= ~neighbours.kept.all(axis=0)
         if not usable.any():
             return Explanation([row], prediction, notes=["This row has no feature to vary."])
-        names = [name for name, use in zip(neighbours.features, usable, strict=True) if use]
-        kept = neighbours.kept[:, usable].astype(float)
         scores = state.data.score(state.model, row, neighbours)
         column = list(state.model.classes_).index(prediction)
+        candidates = _shortlist(neighbours, scores[:, column], np.flatnonzero(usable))
+        names = [neighbours.features[j] for j in candidates]
+        kept = neighbours.kept[:, candidates].astype(float)
 
         with one_blas_thread():
             # lime's default for a few features, forward selection, takes ten times as long.
@@ -88,6 +92,18 @@ class Lime(Explainer):
 
 def _kernel(distances: np.ndarray) -> np.ndarray:
     return np.exp(-(distances**2) / 2)
+
+
+def _shortlist(neighbours: Neighbours, scores: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Return the features to fit, those that go most with the scores if there are too many."""
+    if len(usable) <= MOST_CANDIDATES:
+        return usable
+    closeness, share_kept = _kernel(neighbours.distances), neighbours.kept.mean(axis=1)
+    # Every feature goes with the share that is kept, so take that trend out first.
+    trend = np.polynomial.Polynomial.fit(share_kept, scores, 1, w=np.sqrt(closeness))
+    residual = (closeness * (scores - trend(share_kept))).astype(np.float32)
+    strength = np.abs(residual @ neighbours.kept)[usable]
+    return np.sort(usable[np.argsort(-strength)[:MOST_CANDIDATES]])
 
 
 def _errors(kept: np.ndarray, scores: np.ndarray, closeness: np.ndarray, fit: float) -> np.ndarray:

@@ -104,15 +104,15 @@ class SimulatedOracle(Oracle):
                 feedback += self._corrections(state.data, explanation, rng)
         return feedback
 
-    def relevant_in(self, data: Data, row: int) -> Collection[str]:
-        """Return the features that this user holds to be relevant in a row."""
+    def relevant_in(self, data: Data, row: int) -> list[str]:
+        """Return the features of a row that this user holds to be relevant."""
         if callable(self.relevant):
-            return data.check_features(self.relevant(row))
+            return data.features_of(row, data.check_features(self.relevant(row)))
         if self._knowledge[0] is not data:
             given = self.relevant
             known = relevant_features(data, self._y) if given is None else _among(data, given)
             self._knowledge = (data, known)
-        return self._knowledge[1]
+        return data.features_of(row, self._knowledge[1])
 
     def _truth(self, rows: Any) -> np.ndarray:
         self._read[rows] = True

@@ -176,7 +176,7 @@ class _Browser:
     def _line(self, row: int) -> str:
         # The model's own prediction, since a rule is often wrong about single rows.
         predicted = "" if self.state.model is None else f" [{self.state.predictions[row]}]"
-        return f"row {row}{predicted} {' '.join(self.state.data.show(row).split())[:300]}"
+        return f"row {row}{predicted} {self.state.data.summary(row)}"
 
     def _label(self, words: list[str]) -> None:
         n_rows = next(

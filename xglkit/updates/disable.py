@@ -3,10 +3,10 @@
 from typing import Any
 
 from numpy.random import Generator
-from sklearn.pipeline import Pipeline
 
 from xglkit.core.feedback import Feedback, Irrelevant
 from xglkit.core.interfaces import Update
+from xglkit.core.models import prepend
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 
@@ -14,8 +14,8 @@ from xglkit.core.state import State
 class Disable(Update):
     """Erase features in a first step of the model, so that they affect no fit and no prediction.
 
-    It handles `Irrelevant` without a row. A column is set to its median or most common value,
-    and a word is removed. The model becomes a pipeline whose last step is the classifier.
+    It handles `Irrelevant` without a row. A column or a pixel is set to its median or most common
+    value, and a word is removed. The model becomes a pipeline whose last step is the classifier.
     """
 
     def handles(self, item: Feedback) -> bool:
@@ -24,12 +24,5 @@ class Disable(Update):
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
         if not feedback:
             return recipe
-        estimator = recipe.estimator
-        steps = estimator.steps if isinstance(estimator, Pipeline) else [("classify", estimator)]
-        pipeline = type(estimator) if isinstance(estimator, Pipeline) else Pipeline
-        # A model from an earlier session already has such a step.
-        name = "disable"
-        while name in dict(steps):
-            name += "-more"
         eraser = state.data.eraser(state.ignored)
-        return recipe.replace(estimator=pipeline([(name, eraser), *steps]))
+        return recipe.replace(estimator=prepend(recipe.estimator, "disable", eraser))

@@ -1,0 +1,88 @@
+"""Explanations as HTML, for notebooks and reports. All of users' text is escaped."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+#: From Okabe and Ito's palette, which colour-blind people can tell apart.
+FOR, AGAINST = "#0072B2", "#D55E00"
+MOST_ROWS_SHOWN = 20
+
+
+def text(value: Any) -> str:
+    """Return a value as inert text."""
+    # Notebooks would typeset whatever lies between two dollar signs of one element.
+    return escape(str(value)).replace("$", "<span>$</span>")
+
+
+def highlighted(word: str, weight: float) -> str:
+    """Return a word on a background whose strength is the weight, from -1 to 1."""
+    colour = f"{FOR if weight > 0 else AGAINST}{round(40 + 120 * abs(weight)):02x}"
+    return f'<span style="background:{colour};border-radius:3px">{text(word)}</span>'
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """Return a table of cells that are HTML already."""
+
+    def line(tag: str, cells: Iterable[str]) -> str:
+        style = "text-align:left;padding:2px 10px;vertical-align:middle"
+        return "<tr>" + "".join(f'<{tag} style="{style}">{c}</{tag}>' for c in cells) + "</tr>"
+
+    return f"<table>{line('th', header)}{''.join(line('td', row) for row in rows)}</table>"
+
+
+def explanations(shown: Iterable[Any]) -> str:
+    """Return local explanations one under another, and regions as one table."""
+    shown = list(shown)
+    regions = [each for each in shown if each.is_region]
+    blocks = [_local(each) for each in shown if not each.is_region]
+    if regions:
+        header = ["Rule", "Predicts", "Rows", "Fidelity", "Constant guess", "Prototype"]
+        blocks.append(table(header, map(_region, regions)))
+    return "".join(blocks)
+
+
+def query(shown: Any, data: Any) -> str:
+    """Return a query's reason, and its explanations or else its rows."""
+    rows = [] if shown.explanations else shown.rows[:MOST_ROWS_SHOWN]
+    listed = [[str(row), data.html(row, {}) if data else ""] for row in rows]
+    body = table(["Row", ""], listed) if listed else explanations(shown.explanations)
+    return f"<p>{text(shown.reason)}</p>{body}"
+
+
+def _local(explanation: Any) -> str:
+    largest = max(map(abs, explanation.weights.values()), default=0) or 1
+    bars = [
+        [text(explanation.descriptions.get(name, name)), f"{weight:+.3f}", _bar(weight / largest)]
+        for name, weight in explanation.weights.items()
+    ]
+    scaled = {name: weight / largest for name, weight in explanation.weights.items()}
+    row = explanation.data.html(explanation.prototype, scaled) if explanation.data else ""
+    return (
+        f"<p><b>{text(explanation.heading)}</b></p><p>{row}</p>"
+        f"{table([], bars) if bars else ''}{_notes(explanation)}"
+    )
+
+
+def _region(region: Any) -> list[str]:
+    shares = [region.fidelity, region.baseline]
+    prototype = region.data.thumbnail(region.prototype) if region.data else ""
+    return [
+        text(region.rule or "") + _notes(region),
+        f"<b>{text(region.prediction)}</b>",
+        f"{len(region.rows):,}",
+        *("" if share is None else f"{share:.0%}" for share in shares),
+        prototype or f"row {region.prototype}",
+    ]
+
+
+def _bar(weight: float) -> str:
+    width, colour = round(100 * abs(weight)), FOR if weight > 0 else AGAINST
+    left = 100 if weight > 0 else 100 - width
+    return (
+        f'<div style="margin-left:{left}px;width:{width}px;height:1em;background:{colour}"></div>'
+    )
+
+
+def _notes(explanation: Any) -> str:
+    return "".join(f"<div><small>{text(note)}</small></div>" for note in explanation.notes)
