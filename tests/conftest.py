@@ -1,5 +1,6 @@
 from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
 
+matplotlib.use("agg")
 settings.register_profile(
     "seeded",
     derandomize=True,

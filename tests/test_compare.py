@@ -1,5 +1,7 @@
+import os
 from functools import partial
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -114,6 +116,20 @@ def test_any_number_of_jobs_gives_the_same_numbers(people):
     serial, parallel = (compare(people.X, people.y, n_jobs=n, **options) for n in (1, 2))
     assert numbers(serial).equals(numbers(parallel))
     assert not numbers(serial).equals(numbers(compare(people.X, people.y, seed=1, **options)))
+
+
+def test_the_same_call_runs_on_a_dask_cluster(people):
+    distributed = pytest.importorskip("distributed")
+    options = {
+        "methods": ["xal", "xgl-rules", First()],
+        "measures": {"pid": lambda *_: os.getpid()},
+    }
+    serial = numbers(compare(people.X, people.y, **options))
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=2, dashboard_address=None)
+    with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
+        on_dask = numbers(compare(people.X, people.y, **options))
+    assert on_dask.drop(columns="pid").equals(serial.drop(columns="pid"))
+    assert os.getpid() not in set(on_dask.pid)
 
 
 def test_an_interrupted_comparison_continues_without_redoing_runs(tmp_path):

@@ -5,8 +5,20 @@ import pytest
 from modAL import ActiveLearner
 from modAL.batch import uncertainty_batch_sampling
 from modAL.density import information_density
-from modAL.disagreement import consensus_entropy_sampling, max_disagreement_sampling
-from modAL.uncertainty import entropy_sampling, margin_sampling
+from modAL.disagreement import (
+    consensus_entropy_sampling,
+    max_disagreement_sampling,
+    vote_entropy,
+    vote_entropy_sampling,
+)
+from modAL.uncertainty import (
+    classifier_entropy,
+    classifier_uncertainty,
+    entropy_sampling,
+    margin_sampling,
+)
+from modAL.utils.combination import make_product, make_query_strategy
+from modAL.utils.selection import multi_argmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -48,6 +60,14 @@ def test_a_committee_asks_where_its_members_differ():
     assert 6 <= row <= 14
 
 
+def density(learner, X):
+    return information_density(X)
+
+
+def combined(*utilities):
+    return make_query_strategy(make_product(*utilities), multi_argmax)
+
+
 @pytest.mark.parametrize(
     ("strategy", "n_rows"),
     [
@@ -55,6 +75,11 @@ def test_a_committee_asks_where_its_members_differ():
         (MachineInitiated(partial(entropy_sampling, n_instances=2), "lime"), 2),
         (MachineInitiated(uncertainty_batch_sampling), 20),
         (MachineInitiated(lambda learner, X: np.array([4, 1])), 2),
+        (MachineInitiated(vote_entropy_sampling), 1),
+        (MachineInitiated(combined(classifier_uncertainty, classifier_entropy)), 1),
+        (MachineInitiated(combined(classifier_uncertainty, density), on_transformed=True), 1),
+        (MachineInitiated(uncertainty_batch_sampling, on_transformed=True), 20),
+        (QueryByCommittee(combined(vote_entropy, density)), 1),
         (QueryByCommittee(max_disagreement_sampling), 1),
         (QueryByCommittee(consensus_entropy_sampling, batch_size=3), 3),
     ],

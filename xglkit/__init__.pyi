@@ -1,4 +1,16 @@
-from . import data, datasets, experiments, explainers, oracles, stopping, strategies, updates
+from . import (
+    bugs,
+    data,
+    datasets,
+    experiments,
+    explainers,
+    oracles,
+    plots,
+    stopping,
+    strategies,
+    testing,
+    updates,
+)
 from .core.errors import FitError, InputError, PluginError, SessionFileError, XglkitError
 from .core.feedback import AuditLabel, Feedback, Irrelevant, Label, Relevant, RuleLabel, Skip
 from .core.history import Turn
@@ -42,14 +54,17 @@ __all__ = [
     "Turn",
     "Update",
     "XglkitError",
+    "bugs",
     "compare",
     "data",
     "datasets",
     "experiments",
     "explainers",
     "oracles",
+    "plots",
     "run",
     "stopping",
     "strategies",
+    "testing",
     "updates",
 ]

@@ -61,10 +61,26 @@ def parser() -> argparse.ArgumentParser:
         action="append",
         help="a strategy, or passive (default: random, uncertainty, xal, xgl and passive)",
     )
+    add("--explainer", metavar="NAME", help="the explainer of each method that shows one")
+    add("--oracle", metavar="NAME", default="simulated", help="default: simulated")
+    add("--update", dest="updates", metavar="NAME", action="append", help="one more update")
     add("--relevant", metavar="FEATURE", action="append", help="a column or word that matters")
     add("--rounds", metavar="N", type=int, default=50, help="turns in a run (default: 50)")
     add("--folds", metavar="K", type=int, default=5, help="runs of a method (default: 5)")
-    add("--seed", metavar="S", type=int, default=0, help="default: 0")
-    add("--jobs", metavar="N", type=int, default=-1, help="processes (default: one a core)")
+    add("--target", metavar="F1", type=float, help="the score whose cost in actions to report")
     add("--out", metavar="DIR", type=Path, help="write the results here, and resume from here")
+
+    reproduce = command("reproduce", "run an experiment of the XGL or CAIPI papers")
+    add = reproduce.add_argument
+    add("name", choices=["grid", "rules", "colors", "newsgroups", "decoy"])
+    add("--data", metavar="DIR", type=Path, help="read the data from here, not from the network")
+    add("--rounds", metavar="N", type=int, help="turns in a run; for decoy, epochs")
+    add("--folds", metavar="K", type=int, help="runs of a method")
+    add("--out", metavar="DIR", type=Path, help="default: results/NAME")
+
+    command("plugins", "list the strategies, explainers, oracles and updates that are installed")
+
+    for add in (simulate.add_argument, reproduce.add_argument):
+        add("--seed", metavar="S", type=int, default=0, help="default: 0")
+        add("--jobs", metavar="N", type=int, default=-1, help="processes (default: one a core)")
     return root

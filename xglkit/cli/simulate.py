@@ -1,19 +1,23 @@
 """``xglkit simulate``."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from xglkit.core.data import Data
-from xglkit.core.errors import InputError
-from xglkit.core.files import write_table
+from xglkit.core.errors import InputError, check_number
+from xglkit.core.interfaces import Explainer
+from xglkit.core.plugins import resolve
 from xglkit.core.printing import printable
 from xglkit.data import Images, Table, Text
 from xglkit.data.cells import is_identifier, typed, unified
 from xglkit.data.folders import read_images
 from xglkit.data.reading import find_column, read_cells
-from xglkit.experiments import compare
+from xglkit.experiments import Method, compare
 from xglkit.experiments.methods import named_methods
+from xglkit.experiments.report import report_on
+from xglkit.updates import DEFAULT_UPDATES
 
 DEFAULT_METHODS = ["random", "uncertainty", "xal", "xgl", "passive"]
 MOST_CLASSES = 1000
@@ -26,15 +30,20 @@ def simulate(
     with_columns: bool,
     ignore: list[str] | None,
     methods: list[str] | None,
+    explainer: str | None,
+    oracle: str,
+    updates: list[str] | None,
     relevant: list[str] | None,
     rounds: int,
     folds: int,
+    target: float | None,
     seed: int,
     jobs: int,
     out: Path | None,
 ) -> None:
     """Compare methods on a labelled file, print the summary and write the curves."""
-    named = named_methods(dict.fromkeys(methods or DEFAULT_METHODS).keys())
+    named = _methods(methods or DEFAULT_METHODS, explainer, oracle, updates or [])
+    check_number("--target", target or 0)
     if out and path.resolve() in {(out / name).resolve() for name in ("curves.csv", "summary.csv")}:
         raise InputError(f"The results would overwrite {path}. Choose another folder for --out.")
     if path.is_dir():
@@ -56,11 +65,24 @@ def simulate(
         relevant=relevant,
         checkpoint=out and out / "runs",
     )
-    print(printable(f"\n{result}"))
+    report = report_on(result, f"Methods compared on {path.name}", target)
+    print(printable(f"\n{report}"))
     if out:
-        write_table(out / "curves.csv", result.curves)
-        write_table(out / "summary.csv", result.summary().reset_index())
-        print(printable(f"\nWrote curves.csv and summary.csv to {out}"))
+        print(printable(f"\nWrote {', '.join(report.write(out))} to {out}"))
+
+
+def _methods(
+    names: list[str], explainer: str | None, oracle: str, updates: list[str]
+) -> dict[str, Method]:
+    all_updates = list(dict.fromkeys([*DEFAULT_UPDATES, *updates]))
+    methods = named_methods({name: Method(name, oracle, all_updates) for name in names})
+    if explainer is not None:
+        strategies: list[Any] = [method.strategy for method in methods.values()]
+        if not (showing := [each for each in strategies if getattr(each, "explainer", None)]):
+            raise InputError("--explainer needs a method that shows one, such as xal or xgl.")
+        for strategy in showing:
+            strategy.explainer = resolve(explainer, Explainer)
+    return methods
 
 
 def _load_folder(folder: Path) -> tuple[Data, pd.Series]:

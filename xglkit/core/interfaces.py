@@ -22,6 +22,8 @@ class Component:
 
     #: The entry-point group in which components of this kind are registered.
     group: ClassVar[str]
+    #: The kinds of input that it works on, which `xglkit.testing` checks.
+    data_types: ClassVar[tuple[str, ...]] = ("table", "array", "sparse", "text", "image")
 
     def __repr__(self) -> str:
         parameters = inspect.signature(type(self)).parameters.values()

@@ -1,6 +1,6 @@
 """Running methods side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import copy, deepcopy
 from numbers import Integral
 from os import PathLike
@@ -27,7 +27,7 @@ from xglkit.data import as_data
 from xglkit.experiments.checkpoint import Checkpoint
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.results import Comparison
-from xglkit.experiments.trial import Relevant, Trial
+from xglkit.experiments.trial import Measure, Relevant, Trial
 
 Start = Callable[[Any, np.ndarray, Generator], Any]
 
@@ -45,6 +45,7 @@ def compare(
     start: int | Start | None = None,
     relevant: Relevant | None = None,
     explainer: str | Explainer = "lime",
+    measures: Mapping[str, Measure] | None = None,
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Comparison:
@@ -74,6 +75,8 @@ def compare(
         it. The simulated user corrects by them, and explanations are scored against them.
     explainer : str or Explainer, default="lime"
         The local explainer whose explanations of held-out rows are scored.
+    measures : dict of str to callable, optional
+        More columns for the curves. Each function gets the state and the training fold's labels.
     checkpoint : str or path, optional
         A folder that keeps each finished run, so that the same call continues where it stopped.
     progress : bool, default=True
@@ -113,6 +116,7 @@ def compare(
             seed=draw_seed(generator(seed, "session", fold)),
             relevant=relevant,
             explainer=resolve(explainer, Explainer),
+            measures=dict(measures or {}),
         )
         for name, method in named.items()
         for fold, rows in enumerate(folds)

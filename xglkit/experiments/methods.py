@@ -7,7 +7,7 @@ from typing import Any
 
 from xglkit.core.errors import InputError
 from xglkit.core.interfaces import Oracle, Strategy, Update
-from xglkit.core.plugins import resolve
+from xglkit.core.plugins import load, resolve
 
 PASSIVE = "passive"
 
@@ -20,16 +20,17 @@ class Method:
     ----------
     strategy : str or Strategy
         "passive" stands for a model trained on every label.
-    oracle : callable, optional
+    oracle : str or callable, optional
         Builds the oracle from the true labels of a training fold, as does
-        ``partial(SimulatedOracle, theta=0.1)``. The default is `SimulatedOracle`.
+        ``partial(SimulatedOracle, theta=0.1)``. A registered oracle gets the labels if it takes
+        any argument. The default is `SimulatedOracle`.
     updates : sequence of str or Update, optional
     name : str, optional
         Its name in the results. The default is the strategy's.
     """
 
     strategy: str | Strategy
-    oracle: Callable[..., Oracle] | None = None
+    oracle: str | Callable[..., Oracle] | None = None
     updates: Sequence[str | Update] | None = None
     name: str | None = None
 
@@ -55,7 +56,10 @@ def _as_method(method: Any) -> Method:
 
 
 def _resolved(method: Method) -> Method:
-    if method.oracle is not None and not callable(method.oracle):
+    oracle = load(method.oracle, Oracle) if isinstance(method.oracle, str) else method.oracle
+    if getattr(oracle, "interactive", False):
+        raise InputError(f"The oracle {method.oracle!r} asks a person. Choose a simulated one.")
+    if oracle is not None and not callable(oracle):
         raise InputError(
             "Each fold needs its own oracle, so give a function that builds one from the fold's "
             f"labels, such as partial(SimulatedOracle, theta=0.1); got {method.oracle!r}."
@@ -63,6 +67,6 @@ def _resolved(method: Method) -> Method:
     strategy, updates = method.strategy, method.updates
     return Method(
         strategy if strategy == PASSIVE else resolve(strategy, Strategy),
-        method.oracle,
+        oracle,
         None if updates is None else [resolve(update, Update) for update in updates],
     )

@@ -1,6 +1,9 @@
 """The result of a comparison, and its statistics."""
 
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -120,8 +123,27 @@ class Comparison:
             tables[f"Lead over {self.default_baseline()}, paired by fold"] = shown
         return {title: table.rename_axis(None) for title, table in tables.items()}
 
+    def save(self, folder: str | PathLike[str], target: float | None = None) -> None:
+        """Write curves.csv, summary.csv, the figures and a self-contained report.html.
+
+        Parameters
+        ----------
+        folder : str or path
+        target : float, optional
+            As in `summary`.
+        """
+        self._report(target).write(Path(folder))
+
     def __repr__(self) -> str:
         return "\n\n".join(f"{title}\n{each.to_string()}" for title, each in self.tables().items())
+
+    def _repr_html_(self) -> str:
+        return self._report(None).html()
+
+    def _report(self, target: float | None) -> Any:
+        from xglkit.experiments.report import report_on  # loads Matplotlib
+
+        return report_on(self, "Methods compared", target)
 
     def _runs(self) -> pd.DataFrame:
         """Return the final values of each run, and the area under its curve."""

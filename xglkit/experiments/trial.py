@@ -1,7 +1,8 @@
 """One method on one fold."""
 
+import inspect
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.random import Generator
 from xglkit.core.data import Data
 from xglkit.core.feedback import Feedback, Label
 from xglkit.core.interfaces import Explainer, Oracle
+from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
@@ -22,6 +24,7 @@ from xglkit.oracles.simulated import SimulatedOracle
 from xglkit.session import Session
 
 Relevant = Collection[str] | Callable[[int], Collection[str]]
+Measure = Callable[[State, np.ndarray], float]
 
 #: Explanations are scored on this many held-out rows, every so many rounds and at the end.
 ROWS_EXPLAINED = 20
@@ -42,12 +45,13 @@ class Trial:
     seed: int
     relevant: Relevant | None
     explainer: Explainer
+    measures: Mapping[str, Measure]
 
     def run(self, data: Data, y: np.ndarray) -> pd.DataFrame:
         """Return the measures after each round."""
         pool, truth = data.subset(self.train), y[self.train]
         passive = self.method.strategy == PASSIVE
-        recorder = _Recorder(self, self._oracle(truth), data.subset(self.test), y[self.test])
+        recorder = _Recorder(self, self._oracle(truth), data.subset(self.test), y)
         session = Session(
             pool,
             self.estimator,
@@ -68,7 +72,8 @@ class Trial:
         return (lambda row: relevant(int(rows[row]))) if callable(relevant) else relevant
 
     def _oracle(self, truth: np.ndarray) -> Oracle:
-        oracle = (self.method.oracle or SimulatedOracle)(truth)
+        build: Any = self.method.oracle or SimulatedOracle
+        oracle = resolve(build(truth) if inspect.signature(build).parameters else build(), Oracle)
         if isinstance(oracle, SimulatedOracle) and oracle.relevant is None:
             oracle.relevant = self.relevant_within(self.train)
         return oracle
@@ -77,11 +82,12 @@ class Trial:
 class _Recorder(Oracle):
     """Passes on an oracle's answers, and measures the session between them."""
 
-    def __init__(self, trial: Trial, oracle: Oracle, test: Data, y_test: np.ndarray):
-        self.trial, self.oracle, self.test, self.y_test = trial, oracle, test, y_test
+    def __init__(self, trial: Trial, oracle: Oracle, test: Data, y: np.ndarray):
+        self.trial, self.oracle, self.test = trial, oracle, test
+        self.y_train, self.y_test = y[trial.train], y[trial.test]
         self.records: list[dict[str, float]] = []
         self._guesses: list[Guess] = []
-        self._judge = SimulatedOracle(y_test, relevant=trial.relevant_within(trial.test))
+        self._judge = SimulatedOracle(self.y_test, relevant=trial.relevant_within(trial.test))
         self._seconds, self._since = 0.0, time.perf_counter()
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
@@ -110,6 +116,7 @@ class _Recorder(Oracle):
                 "f1_macro": f1_macro(self.y_test, self._predictions(state)),
                 "narrative_bias": narrative_bias(self._guesses),
                 "seconds": self._seconds,
+                **{name: each(state, self.y_train) for name, each in self.trial.measures.items()},
             }
         )
         if len(state.turns) % EXPLAIN_EVERY == 0:

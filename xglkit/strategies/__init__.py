@@ -1,5 +1,6 @@
 """Strategies: who picks the next row, and what is shown with it."""
 
+from xglkit.strategies.activeml import ActiveML
 from xglkit.strategies.committee import QueryByCommittee
 from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLRules, XGLTree
 from xglkit.strategies.machine import XAL, Density, MachineInitiated, Random, Uncertainty
@@ -8,6 +9,7 @@ from xglkit.strategies.mixed import Mixed
 __all__ = [
     "XAL",
     "XGL",
+    "ActiveML",
     "Density",
     "Guided",
     "HumanInitiated",

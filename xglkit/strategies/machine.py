@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from modAL.uncertainty import uncertainty_sampling
@@ -11,15 +11,22 @@ from numpy.random import Generator
 
 from xglkit.core.clustering import distances
 from xglkit.core.errors import InputError, PluginError, check_count, check_number
-from xglkit.core.inputs import Inputs
+from xglkit.core.inputs import Inputs, take
 from xglkit.core.interfaces import Explainer, Strategy
+from xglkit.core.learner import Committee, Learner
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
 from xglkit.core.randomness import at_most, seeded_globally
 from xglkit.core.state import State
 from xglkit.strategies.diversity import cold_start, split_pool
+from xglkit.strategies.learners import bootstrap_members, last_step
 
 Sampler = Callable[..., Any]
+Picker = Callable[[np.ndarray], np.ndarray]
+
+N_MEMBERS = 5
+#: Rows that a committee votes on. modAL counts the votes row by row.
+MOST_VOTED_ON = 2000
 
 # Without random ties, a model that is sure of everything would go through the file in order.
 least_confident = partial(uncertainty_sampling, random_tie_break=True)
@@ -34,12 +41,16 @@ class MachineInitiated(Strategy):
     ----------
     sampler : callable, default=least confident
         Called as ``sampler(learner, X)`` with the unlabelled rows. It returns positions in that
-        `X`, alone or in a tuple with their scores.
+        `X`, alone or in a tuple with their scores. If its first parameter is called ``committee``,
+        as in modAL's disagreement samplers, it is treated as `QueryByCommittee` treats it.
     explainer : str or Explainer, optional
         A local explainer.
     batch_size : int, default=1
         With more than 1, the pool is split into that many groups of similar rows and the sampler
         picks one row in each, so that a batch is not made of near copies.
+    on_transformed : bool, default=False
+        Whether the sampler gets the rows as the model's last step does, and a learner of that
+        step. A sampler that does arithmetic on `X` needs this for frames and text.
 
     Examples
     --------
@@ -56,12 +67,14 @@ class MachineInitiated(Strategy):
         explainer: str | Explainer | None = None,
         *,
         batch_size: int = 1,
+        on_transformed: bool = False,
     ):
         if not callable(sampler):
             raise InputError(f"The sampler must be a modAL query function; got {sampler!r}.")
         self.sampler = sampler
         self.explainer = None if explainer is None else resolve(explainer, Explainer)
         self.batch_size = check_count("batch_size", batch_size)
+        self.on_transformed = on_transformed
 
     def propose(self, state: State, rng: Generator) -> Query | None:
         if state.model is None:
@@ -74,13 +87,26 @@ class MachineInitiated(Strategy):
         explanations = self.explainer.explain(state, rows, rng) if self.explainer else []
         return Query(rows.tolist(), explanations, self.reason)
 
-    def _picker(self, state: State, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+    def _picker(self, state: State, rng: Generator) -> Picker:
         """Return the function that picks among some unlabelled rows."""
+        if next(iter(inspect.signature(self.sampler).parameters), None) == "committee":
+            return self._committee_picker(state, N_MEMBERS, rng)
 
         def pick(rows: np.ndarray) -> np.ndarray:
-            X, learner = state.data.take(rows), state.learner
-            assert learner is not None
+            if self.on_transformed:
+                X, learner = take(state.model_inputs, rows), last_step(state)
+            else:
+                X, learner = state.data.take(rows), cast(Learner, state.learner)
             return rows[self._sample(learner.knowing(X, state.probabilities[rows]), X, rng)]
+
+        return pick
+
+    def _committee_picker(self, state: State, n_members: int, rng: Generator) -> Picker:
+        committee = Committee(bootstrap_members(state, n_members, rng))
+
+        def pick(rows: np.ndarray) -> np.ndarray:
+            rows = at_most(MOST_VOTED_ON, rows, rng)
+            return rows[self._sample(committee, take(state.model_inputs, rows), rng)]
 
         return pick
 
@@ -154,7 +180,7 @@ class Density(Uncertainty):
         super().__init__(explainer, batch_size=batch_size)
         self.beta = check_number("beta", beta, 0, np.inf)
 
-    def _picker(self, state: State, rng: Generator) -> Callable[[np.ndarray], np.ndarray]:
+    def _picker(self, state: State, rng: Generator) -> Picker:
         vectors = state.data.vectors
         reference = vectors[at_most(500, state.unlabelled, rng)]
         uncertainty = 1 - state.probabilities.max(axis=1)

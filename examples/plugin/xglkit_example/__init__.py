@@ -1,0 +1,1 @@
+"""An xglkit plugin with one extension of each kind."""

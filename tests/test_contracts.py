@@ -1,0 +1,161 @@
+"""Every built-in passes the contract checks, and each check can fail."""
+
+import random
+
+import numpy as np
+import pytest
+
+import xglkit as xk
+from xglkit.core.plugins import load, registered
+from xglkit.testing import check_explainer, check_oracle, check_strategy, check_update
+
+
+def built_in(interface):
+    names = [entry.name for entry in registered(interface.group) if entry.dist.name == "xglkit"]
+    return list({load(name, interface): name for name in names}.values())
+
+
+@pytest.mark.parametrize("name", built_in(xk.Strategy))
+def test_built_in_strategies(name):
+    check_strategy(name)
+
+
+@pytest.mark.parametrize("name", built_in(xk.Explainer))
+def test_built_in_explainers(name):
+    check_explainer(name)
+
+
+@pytest.mark.parametrize("name", built_in(xk.Update))
+def test_built_in_updates(name):
+    check_update(name)
+
+
+def test_the_simulated_oracle():
+    check_oracle(lambda y: xk.SimulatedOracle(y, noise=0.2, batch_size=2))
+
+
+def test_the_terminal_oracle(monkeypatch):
+    typed = {"Class": "ant", "Irrel": "1", "> ": "label 35 ant", "'ant'": "y"}
+    monkeypatch.setattr("builtins.input", lambda question: typed[question[:5]])
+    check_oracle("terminal")
+
+
+def component(interface, method, **attributes):
+    [name] = interface.__abstractmethods__
+    return type("Broken", (interface,), {name: staticmethod(method), **attributes})()
+
+
+def first(state):
+    return xk.Query(state.unlabelled[:1])
+
+
+def scribble(state, rng):
+    state.data.vectors.flags.writeable = True
+    state.data.vectors[0] += 1
+    return first(state)
+
+
+def retrain(state, rng):
+    if state.model is not None:
+        state.model.fit(state.data.take([3, 4]), ["ant", "bee"])
+    return first(state)
+
+
+@pytest.mark.parametrize(
+    ("propose", "cause"),
+    [
+        (lambda state, rng: xk.Query([0]), "row 0, which is not in state.unlabelled"),
+        (lambda state, rng: xk.Query(state.unlabelled[[0, 0]]), "twice"),
+        (lambda state, rng: xk.Query(rng.choice(state.unlabelled, 2, False)), "two rows left"),
+        (
+            lambda state, rng: state.model.classes_ and first(state),
+            "with no labels.*AttributeError",
+        ),
+        (lambda state, rng: np.random.rand() and first(state), "global randomness"),  # noqa: NPY002
+        (lambda state, rng: random.random() and first(state), "global randomness"),
+        (
+            lambda state, rng: xk.Query(np.random.default_rng().permutation(state.unlabelled)),
+            "repeatable",
+        ),
+        (lambda state, rng: None, "never asks"),
+        (scribble, "changes what it is given"),
+        (retrain, "changes what it is given"),
+    ],
+)
+def test_a_broken_strategy_fails(propose, cause):
+    with pytest.raises(AssertionError, match=f"Broken.*{cause}"):
+        check_strategy(component(xk.Strategy, propose), data_types=["array"])
+
+
+def test_only_the_data_types_that_are_claimed_are_checked():
+    def shortest(state, rng):
+        return xk.Query([min(state.unlabelled, key=lambda row: len(state.data.X[row].split()))])
+
+    check_strategy(component(xk.Strategy, shortest, data_types=("text",)))
+    with pytest.raises(AssertionError, match="on table data"):
+        check_strategy(component(xk.Strategy, shortest))
+
+
+@pytest.mark.parametrize(
+    ("explain", "cause"),
+    [
+        (lambda state, rows, rng: [], "no explanation"),
+        (lambda state, rows, rng: xk.Explanation(rows), "list of Explanation"),
+        (lambda state, rows, rng: [xk.Explanation([0])], "not asked for"),
+        (lambda state, rows, rng: [xk.Explanation([r], "bee") for r in rows], "does not predict"),
+        (lambda state, rows, rng: [xk.Explanation(rows, weights={"no": 1})], "Unknown column"),
+        (lambda state, rows, rng: [xk.Explanation(rows, weights={"x0": np.inf})], "infinite"),
+        (lambda state, rows, rng: [xk.Explanation(rows, fidelity=random.random())], "global"),
+    ],
+)
+def test_a_broken_explainer_fails(explain, cause):
+    with pytest.raises(AssertionError, match=f"Broken.*{cause}"):
+        check_explainer(component(xk.Explainer, explain), data_types=["array"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda state, query, rng: xk.Label(query.rows[0], "a"), "must return a list"),
+        (lambda state, query, rng: [xk.Label(99, "a")], "not on offer"),
+        (lambda state, query, rng: [xk.Label(query.rows[0], "a")] * 2, "twice"),
+        (lambda state, query, rng: [xk.Irrelevant(["nothing"])], "Unknown column"),
+        (lambda state, query, rng: [xk.Label(query.explanations[0].rows[0], "a")], "no labels"),
+        (lambda state, query, rng: query.rows.clear() or [], "changes what it is given"),
+        (lambda state, query, rng: [], "never answers"),
+    ],
+)
+def test_a_broken_oracle_fails(answer, cause):
+    with pytest.raises(AssertionError, match=f"Broken.*{cause}"):
+        check_oracle(component(xk.Oracle, answer), data_types=["array"])
+
+
+def in_place(recipe, feedback, state, rng):
+    recipe.weights[:] *= 2
+    return recipe
+
+
+@pytest.mark.parametrize(
+    ("apply", "cause"),
+    [
+        (lambda recipe, feedback, state, rng: None, "must return a Recipe"),
+        (lambda recipe, feedback, state, rng: recipe, "never changes the recipe"),
+        (lambda recipe, *_: recipe.replace(weights=np.ones(3)), "differ in length"),
+        (lambda recipe, *_: recipe.replace(weights=-recipe.weights), "weight is invalid"),
+        (lambda recipe, *_: recipe.replace(rows=recipe.rows + 99), "row is invalid"),
+        (
+            lambda recipe, *_: recipe.replace(weights=recipe.weights / recipe.weights.max()),
+            "no labels",
+        ),
+        (
+            lambda recipe, *_: recipe.replace(
+                weights=np.random.default_rng().random(len(recipe.rows))
+            ),
+            "repeatable",
+        ),
+        (in_place, "changes what it is given"),
+    ],
+)
+def test_a_broken_update_fails(apply, cause):
+    with pytest.raises(AssertionError, match=f"Broken.*{cause}"):
+        check_update(component(xk.Update, apply, kinds=(xk.Irrelevant,)), data_types=["array"])

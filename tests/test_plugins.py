@@ -1,0 +1,147 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import xglkit as xk
+from xglkit.cli import main
+from xglkit.core import plugins
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "plugin"
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """Install the example plugin, and return a function that runs Python with it."""
+    folder = tmp_path_factory.mktemp("site")
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--quiet"]
+    subprocess.check_call([sys.executable, "-m", "pip", "install", *offline, "-t", folder, EXAMPLE])
+
+    def run(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(folder)}
+        return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
+
+    return run
+
+
+def test_the_example_is_used_by_name_from_python_and_only_what_is_asked_for_is_imported(python):
+    program = """
+import sys, xglkit as xk
+def imported(): print(sorted(m for m in sys.modules if m.startswith("xglkit_example.")))
+X, options = [[0], [1], [2], [9]], {"labels": {0: "a", 2: "b"}}
+xk.Session(X, **options).ask(); imported()
+session = xk.Session(X, strategy="farthest", **options); print(session.ask().rows); imported()
+print(list(session.explain("occlusion", rows=[3])[0].weights))
+"""
+    printed = python("-c", program).splitlines()
+    assert printed == ["[]", "[3]", "['xglkit_example.strategy']", "['x0']"]
+
+
+def test_the_examples_feedback_is_saved_and_resumed_in_a_new_process(python, tmp_path):
+    start = """
+import sys, xglkit as xk
+s = xk.Session([[0], [1]], labels=[0, 1], updates=["doubt"], path=sys.argv[1])
+"""
+    tell = "from xglkit_example.update import Doubt; s.tell([Doubt(1)])"
+    python("-c", start + tell, tmp_path / "s")
+    shown = python(
+        "-c", start + "print(s.state.feedback[-1], s.state.recipe.weights)", tmp_path / "s"
+    )
+    assert shown == "Doubt(row=1) [1.  0.5]\n"
+
+
+def test_the_example_is_used_by_name_from_the_command_line(python, people, tmp_path):
+    people.X.assign(y=people.y).to_csv(tmp_path / "t.csv", index=False)
+    names = "--method farthest --method xal --explainer occlusion --oracle hesitant --update doubt"
+    options = f"--label y {names} --rounds 8 --folds 2 --jobs 2".split()
+
+    printed = python("-m", "xglkit", "simulate", tmp_path / "t.csv", *options)
+
+    labels, actions = re.search(r"^farthest .*\) +(\d+) +(\d+)", printed, re.MULTILINE).groups()
+    assert int(actions) > int(labels) == 13  # the doubts
+    listed = python("-m", "xglkit", "plugins")
+    assert re.search(r"^doubt +update +xglkit-example +Halve the weight", listed, re.MULTILINE)
+    assert listed.count("xglkit-example") == 4
+
+
+def test_the_example_passes_the_contract_checks(python):
+    program = """
+from xglkit.testing import *
+from xglkit_example.oracle import Hesitant
+from xglkit_example.update import Doubt
+check_strategy("farthest"); check_explainer("occlusion", data_types=["table", "text"])
+check_oracle(Hesitant, updates=["doubt"], data_types=["text"])
+check_update("doubt", lambda state: [Doubt(0)]); print("passed")
+"""
+    assert python("-W", "error", "-c", program) == "passed\n"
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLE.glob("*/[a-z]*.py")), ids=lambda path: path.stem)
+def test_an_extension_fits_in_fifteen_lines(path):
+    source = path.read_text()
+    assert len(source[source.rindex("\nclass ") :].strip().splitlines()) <= 15
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Lay out a package with one strategy as an installer would."""
+
+    def install(package, name, source):
+        metadata = tmp_path / f"{package}-1.0.dist-info"
+        metadata.mkdir()
+        (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0")
+        (metadata / "entry_points.txt").write_text(f"[xglkit.strategies]\n{name} = {package}:It")
+        (tmp_path / f"{package}.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        sys.modules.pop(package, None)
+        plugins.registered.cache_clear()
+
+    yield install
+    plugins.registered.cache_clear()
+
+
+WORKING = "import xglkit\nclass It(xglkit.strategies.Random): 'Works.'"
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("import no_such_module", "no_such_module"),
+        ("def broken(:", "SyntaxError"),
+        ("raise SystemExit", "SystemExit"),
+        ("It = 3", "not a subclass of xglkit.Strategy"),
+    ],
+)
+def test_a_broken_plugin_is_named_and_breaks_nothing_else(install, capsys, source, cause):
+    install("shaky", "wobble", source)
+    with pytest.raises(xk.PluginError, match=f"'wobble' of the package shaky .*{cause}"):
+        xk.Session(["a"], strategy="wobble")
+    assert xk.Session(["a"]).ask().rows == [0]
+    assert main(["plugins"]) == 0
+    listed = capsys.readouterr().out
+    assert re.search(r"^wobble +strategy +shaky +BROKEN", listed, re.MULTILINE)
+    assert re.search(r"^lime +explainer +xglkit +Explain a prediction", listed, re.MULTILINE)
+
+
+def test_a_clash_names_both_packages_and_either_can_be_chosen(install, capsys):
+    install("north", "same", WORKING)
+    install("south", "same", WORKING)
+    with pytest.raises(xk.PluginError, match=r"north and south .*'south:same'"):
+        xk.Session(["a"], strategy="same")
+    assert type(xk.Session(["a"], strategy="south:same").strategy).__module__ == "south"
+    main(["plugins"])
+    assert "Works. [Clashes with south: use north:same]" in capsys.readouterr().out
+
+
+def test_a_plugin_cannot_take_over_a_built_in(install):
+    install("usurper", "xal", WORKING)
+    with pytest.warns(UserWarning, match="usurper and xglkit"):
+        assert type(xk.Session(["a"]).strategy.machine) is xk.strategies.XAL
+
+
+def test_a_component_that_needs_arguments_cannot_go_by_name():
+    with pytest.raises(xk.PluginError, match=r"'simulated' .*'y'. Pass an instance"):
+        xk.run(xk.Session(["a"]), "simulated")

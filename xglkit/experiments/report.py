@@ -1,0 +1,120 @@
+"""Results as files: tables, figures, and one page that holds them all."""
+
+import base64
+import io
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from xglkit.core.files import write_table, write_whole
+from xglkit.plots import plot_learning_curves, plot_narrative_bias
+
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 64em; margin: 2em auto; padding: 0 1em;
+       color: #1c2128; background: white }
+h3 { font-size: 1.1em; margin-top: 2em }
+div { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 0.3em 0.8em; text-align: right; border-bottom: 1px solid #d8dee4;
+         white-space: nowrap }
+tbody th { text-align: left }
+img { max-width: 100% }
+"""
+
+
+@dataclass
+class Report:
+    """Tables and figures under a title.
+
+    Attributes
+    ----------
+    title, text : str
+    tables : dict of str to DataFrame
+        For reading, by caption.
+    figures : dict of str to (str, Figure)
+        Each figure's caption and drawing, by the stem of its file name.
+    files : dict of str to DataFrame
+        For further work, by the stem of the file name.
+    """
+
+    title: str
+    text: str
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    figures: dict[str, tuple[str, Figure]] = field(default_factory=dict)
+    files: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def figure(
+        self,
+        stem: str,
+        caption: str,
+        shape: tuple[int, int] = (1, 1),
+        size: tuple[float, float] = (8, 4),
+    ) -> Any:
+        """Add a figure, and return its axes as ``subplots`` does."""
+        figure = Figure(figsize=size, layout="constrained")
+        self.figures[stem] = (caption, figure)
+        return figure.subplots(*shape)
+
+    def html(self) -> str:
+        """Return the tables and figures as HTML that needs no other file."""
+        blocks = {
+            name: f"<div>{each.to_html(border=0)}</div>" for name, each in self.tables.items()
+        }
+        for caption, figure in self.figures.values():
+            source = f"data:image/png;base64,{base64.b64encode(_png(figure)).decode()}"
+            blocks[caption] = f'<img src="{source}" alt="{escape(caption)}">'
+        return "".join(f"<h3>{escape(caption)}</h3>{block}" for caption, block in blocks.items())
+
+    def write(self, folder: Path) -> list[str]:
+        """Write report.html, the CSV files and a PNG file for each figure. Return their names."""
+        title = escape(self.title)
+        head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
+        body = f"<h1>{title}</h1><p>{escape(self.text)}</p>{self.html()}"
+        write_whole(folder / "report.html", f'<!doctype html><html lang="en">{head}{body}</html>')
+        for stem, table in self.files.items():
+            write_table(folder / f"{stem}.csv", table)
+        for stem, (_, figure) in self.figures.items():
+            (folder / f"{stem}.png").write_bytes(_png(figure))
+        names = [f"{stem}.csv" for stem in self.files] + [f"{stem}.png" for stem in self.figures]
+        return ["report.html", *names]
+
+    def __str__(self) -> str:
+        return "\n\n".join(f"{name}\n{table.to_string()}" for name, table in self.tables.items())
+
+
+def report_on(comparison: Any, title: str, target: float | None = None) -> Report:
+    """Return the standard report on a comparison."""
+    report = Report(
+        title,
+        "Every method ran with a simulated user, on the same splits and starting labels. Bands and "
+        "intervals are 95% over the folds. auc is the mean macro F1 over all rounds. rows_read "
+        "counts the rows whose true label the user consulted, which for XGL is the whole pool.",
+        comparison.tables(target),
+        files={"curves": comparison.curves, "summary": comparison.summary(target).reset_index()},
+    )
+    plot_learning_curves(comparison, x="actions", ax=report.figure("curves", "Learning curves"))
+    plot_narrative_bias(comparison, ax=report.figure("narrative-bias", "Narrative bias"))
+    if "explanation_f1" in comparison.curves:
+        ax = report.figure("explanations", "Explanations against the relevant features")
+        plot_learning_curves(comparison, y="explanation_f1", ax=ax)
+    return report
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Return numbers as text: scores with two decimals, counts with none, and gaps as blanks."""
+
+    def spell(column: pd.Series) -> pd.Series:
+        spec = "{:,.0f}" if column.abs().max() > 1 else "{:.2f}"
+        return column.map(lambda value: "" if pd.isna(value) else spec.format(value))
+
+    return table.apply(spell)
+
+
+def _png(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=110)
+    return file.getvalue()

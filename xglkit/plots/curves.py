@@ -1,0 +1,85 @@
+"""Plots of a comparison."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from scipy import stats
+
+from xglkit.core.errors import unknown
+from xglkit.plots.style import axes, colours, legend, plain
+
+TITLES = {"f1_macro": "macro F1 on held-out rows", "explanation_f1": "explanation F1"}
+
+
+def plot_learning_curves(
+    comparison: Any, *, x: str = "labels", y: str = "f1_macro", ax: Axes | None = None
+) -> Axes:
+    """Plot each method's mean over the folds, with a 95% band.
+
+    Parameters
+    ----------
+    comparison : Comparison or DataFrame
+        What `compare` returned, or its curves.
+    x : str, default="labels"
+        The cost, such as "round", "labels", "actions", "rows_read" or "seconds". Folds are
+        averaged round by round.
+    y : str, default="f1_macro"
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    curves = getattr(comparison, "curves", comparison)
+    for column in (x, y):
+        if column not in curves:
+            raise unknown("column", column, curves.columns)
+    ax, methods, handles = axes(ax), curves["method"].unique(), {}
+    for method, colour in zip(methods, colours(len(methods)), strict=True):
+        runs = curves[curves["method"] == method].dropna(subset=y)
+        if runs.empty:
+            continue
+        by_round = runs.groupby("round")
+        cost, mean = by_round[x].mean(), by_round[y].mean()
+        if _learns_nothing(runs):
+            handles[method] = ax.axhline(mean.iloc[0], color=colour, linestyle="--", linewidth=1.2)
+            continue
+        margin = by_round[y].sem() * stats.t.ppf(0.975, by_round[y].count() - 1)
+        ax.fill_between(cost, mean - margin, mean + margin, color=colour, alpha=0.12, linewidth=0)
+        [handles[method]] = ax.plot(cost, mean, color=colour)
+    ax.set(xlabel=plain(x.replace("_", " ")), ylabel=plain(TITLES.get(y, y.replace("_", " "))))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=x != "seconds"))
+    # The bands of a few folds can reach far past what the measure can be.
+    low, high = curves[y].min(), curves[y].max()
+    if np.isfinite(high - low) and high > low:
+        ax.set_ylim(low - 0.04 * (high - low), high + 0.04 * (high - low))
+    ax.grid(alpha=0.25)
+    legend(ax, handles)
+    return ax
+
+
+def plot_narrative_bias(comparison: Any, *, x: str = "labels", ax: Axes | None = None) -> Axes:
+    """Plot how far the queried rows oversell (above 0) or undersell (below 0) the model.
+
+    Parameters
+    ----------
+    comparison : Comparison or DataFrame
+    x : str, default="labels"
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    ax = plot_learning_curves(comparison, x=x, y="narrative_bias", ax=ax)
+    ax.axhline(0, color="black", linewidth=0.8)
+    ax.set_ylabel("narrative bias (above 0: oversold)")
+    return ax
+
+
+def _learns_nothing(runs: pd.DataFrame) -> bool:
+    """Tell a reference line, such as "passive", from a curve."""
+    return bool((runs.groupby("fold")["actions"].nunique() == 1).all())

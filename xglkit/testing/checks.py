@@ -1,0 +1,214 @@
+"""One check for each kind of component."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import joblib
+import numpy as np
+
+from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant, RuleLabel
+from xglkit.core.interfaces import Explainer, Oracle, Strategy, Update
+from xglkit.core.plugins import resolve
+from xglkit.core.query import Explanation, Query
+from xglkit.core.recipe import Recipe
+from xglkit.core.records import dumps, loads
+from xglkit.core.rules import Rule
+from xglkit.core.state import State
+from xglkit.session import Session
+from xglkit.testing.purity import N_CALLS, call_purely, require
+from xglkit.testing.scenes import Scene, scenes
+
+DataTypes = Iterable[str] | None
+
+
+def check_strategy(strategy: str | Strategy, *, data_types: DataTypes = None) -> None:
+    """Check that a strategy offers distinct unlabelled rows, over two turns in a row.
+
+    Parameters
+    ----------
+    strategy : str or Strategy
+    data_types : iterable of str, optional
+        Among "table", "array", "sparse", "text" and "image". The default is the component's own
+        ``data_types``, which is all of them unless its class says otherwise.
+
+    Examples
+    --------
+    >>> check_strategy("random", data_types=["text"])
+    """
+    checked, n_queries = resolve(strategy, Strategy), 0
+    for scene in scenes(data_types or checked.data_types):
+        session = scene.session(strategy=checked)
+        with scene.checking(checked):
+            for _ in range(min(2, len(session.state.unlabelled))):
+                call_purely(partial(checked.propose, session.state), session.state)
+                if (query := session.ask()) is None:  # `ask` refuses invalid rows
+                    break
+                _check_explanations(query.explanations, session.state)
+                session.tell([Label(query.rows[0], scene.y[query.rows[0]])])
+                n_queries += 1
+    require(n_queries, f"{type(checked).__name__} never asks anything.")
+
+
+def check_explainer(explainer: str | Explainer, *, data_types: DataTypes = None) -> None:
+    """Check that an explainer speaks of the rows asked for, their features and the model.
+
+    Parameters
+    ----------
+    explainer : str or Explainer
+    data_types : iterable of str, optional
+        As in `check_strategy`.
+    """
+    checked = resolve(explainer, Explainer)
+    for scene in scenes(data_types or checked.data_types):
+        state = scene.session().state
+        if state.model is None:
+            continue
+        with scene.checking(checked):
+            found = _explain(checked, state, np.array([30, 4, 17, 8]))
+            _explain(checked, state, np.array([35]))
+            if any(each.is_region for each in found):
+                _explain(checked, state, None)
+
+
+def check_oracle(
+    oracle: str | Oracle | Callable[[np.ndarray], Oracle],
+    *,
+    updates: Sequence[str | Update] | None = None,
+    data_types: DataTypes = None,
+) -> None:
+    """Check that an oracle answers local, global and guided queries with feedback that is usable.
+
+    Parameters
+    ----------
+    oracle : str, Oracle or callable
+        For an oracle that needs the true labels, pass a function from them to the oracle, such as
+        its class.
+    updates : sequence of str or Update, optional
+        The session's updates, if the oracle gives feedback that the default ones do not handle.
+    data_types : iterable of str, optional
+        As in `check_strategy`.
+    """
+
+    def build(y: np.ndarray) -> Oracle:
+        return resolve(oracle(y) if callable(oracle) else oracle, Oracle)
+
+    first, n_answers = build(next(scenes("array")).y), 0
+    for scene in scenes(data_types or first.data_types):
+        for strategy in ("xal", "xgl-tree", "guided"):
+            session, checked = scene.session(strategy=strategy, updates=updates), build(scene.y)
+            with scene.checking(checked):
+                n_answers += _answer(checked, session)
+    require(n_answers, f"{type(first).__name__} never answers anything.")
+
+
+def check_update(
+    update: str | Update,
+    feedback: Callable[[State], list[Feedback]] | None = None,
+    *,
+    data_types: DataTypes = None,
+) -> None:
+    """Check that an update turns its feedback into a changed recipe that can be fitted.
+
+    Parameters
+    ----------
+    update : str or Update
+    feedback : callable, optional
+        Makes example feedback for a state. It is needed for a kind that is not built in.
+    data_types : iterable of str, optional
+        As in `check_strategy`.
+    """
+    checked, n_applied = resolve(update, Update), 0
+    for scene in scenes(data_types or checked.data_types):
+        plain = scene.session().state
+        items = (feedback or _built_in_feedback)(plain)
+        with scene.checking(checked):
+            unchanged = _apply(checked, plain, [], scene)
+            if handled := [item for item in items if checked.handles(item)]:
+                require(
+                    list(map(loads, map(dumps, handled))) == handled,
+                    "its feedback changes when it is saved. Use tuples, not lists, in its fields.",
+                )
+                n_applied += _apply(checked, plain, handled, scene) != unchanged
+    require(
+        n_applied or not (checked.kinds or feedback),
+        f"{type(checked).__name__} never changes the recipe. If its kind of feedback is not built "
+        "in, list it in `kinds` and pass `feedback=` to this check.",
+    )
+
+
+def _explain(explainer: Explainer, state: State, rows: np.ndarray | None) -> list[Explanation]:
+    found = call_purely(partial(explainer.explain, state, rows), state, rows)
+    _check_explanations(found, state)
+    require(found, "it returns no explanation.")
+    explained = {row for each in found for row in each.rows}
+    require(rows is None or explained <= set(rows), "it explains rows that were not asked for.")
+    return found
+
+
+def _check_explanations(explanations: Any, state: State) -> None:
+    listed = isinstance(explanations, list)
+    require(
+        listed and all(isinstance(each, Explanation) for each in explanations),
+        f"it must give a list of Explanation; got {explanations!r}.",
+    )
+    for each in explanations:
+        rows = [state.data.check_row(row) for row in each.rows]
+        require(rows and len(set(rows)) == len(rows), "an explanation has no rows, or repeats one.")
+        require(np.isfinite(list(each.weights.values())).all(), "a weight is NaN or infinite.")
+        require(each.fidelity is None or each.fidelity <= 1, "a fidelity is NaN or above 1.")
+        state.data.check_features(each.weights, None if each.is_region else each.prototype)
+        state.data.select(each.rule or Rule())
+        dumps(each)
+        if not each.is_region and each.prediction is not None:
+            require(
+                each.prediction == state.predictions[each.prototype],
+                f"it explains the class {each.prediction!r}, which the model does not predict.",
+            )
+
+
+def _answer(oracle: Oracle, session: Session) -> bool:
+    query = session.ask()
+    assert isinstance(query, Query)
+    state, n_calls = session.state, 1 if oracle.interactive else N_CALLS
+    shown = [query.rows, [each.rows for each in query.explanations]]
+    feedback = call_purely(partial(oracle.answer, state, query), state, shown, n_calls=n_calls)
+    require(isinstance(feedback, list), f"it must return a list of feedback; got {feedback!r}.")
+    rows = [item.row for item in feedback if isinstance(item, Label)]
+    require(len(set(rows)) == len(rows), "it labels a row twice in one answer.")
+    require(set(rows) <= set(query.rows), "it labels a row that is not on offer.")
+    if feedback:
+        session.tell(feedback)
+    return bool(feedback)
+
+
+def _apply(update: Update, plain: State, feedback: list[Feedback], scene: Scene) -> str:
+    """Apply an update to the labels alone, and return a digest of the result."""
+
+    def digest(recipe: Recipe) -> str:
+        require(isinstance(recipe, Recipe), f"it must return a Recipe; got {recipe!r}.")
+        return joblib.hash(vars(recipe))
+
+    session = scene.session(updates=[update])
+    if feedback:
+        session.tell(feedback)  # fits the result
+    state, given = replace(session.state, model=None, recipe=None), plain.recipe
+    assert given is not None
+    call = partial(update.apply, given, feedback, state)
+    recipe = call_purely(call, state, [vars(given), feedback], key=digest)
+    sizes = {recipe.examples.shape[0], *map(len, (recipe.labels, recipe.weights, recipe.rows))}
+    require(len(sizes) == 1, "its examples, labels, weights and rows differ in length.")
+    require((np.isfinite(recipe.weights) & (recipe.weights >= 0)).all(), "a weight is invalid.")
+    require(np.isin(recipe.rows, range(-1, len(state.data))).all(), "an example's row is invalid.")
+    return digest(recipe)
+
+
+def _built_in_feedback(state: State) -> list[Feedback]:
+    feature = state.data.features_of(0)[0]
+    feedback: list[Feedback] = [Irrelevant([feature]), RuleLabel(Rule(among=range(30, 36)), "ant")]
+    if 0 in state.labels:
+        feedback.append(Irrelevant([feature], row=0))
+    if feature not in state.data.columns:
+        feedback.append(Relevant([feature], "ant"))
+    return feedback
