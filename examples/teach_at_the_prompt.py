@@ -1,4 +1,9 @@
-"""Teach a classifier yourself, at a prompt. Run it again to carry on where you left off."""
+"""
+Teach at the prompt
+===================
+
+Run this script to answer the queries yourself. Run it again to carry on where you left off.
+"""
 
 from sklearn.datasets import load_iris
 

@@ -30,7 +30,7 @@ def reproduce(tmp_path):
 def test_grid(reproduce, tmp_path):
     table = reproduce("grid").set_index("method")
     assert len(table) == 7
-    assert table["F1 at 7"].idxmax() == "passive"
+    assert table["F1 at 2"].idxmax() == "passive"
     assert 20 < table["clusters found"]["passive"] <= 25
     assert len(list(tmp_path.glob("out/figure-[1-4].png"))) == 4
 

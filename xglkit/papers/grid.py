@@ -6,8 +6,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
+from xglkit.core.errors import check_count
 from xglkit.core.state import State
 from xglkit.datasets import make_grid
 from xglkit.experiments import Comparison, Method
@@ -19,6 +21,8 @@ from xglkit.plots import plot_decision_surface, plot_learning_curves, plot_narra
 from xglkit.session import Session
 
 FOLDS, ROUNDS = 10, 140
+#: A test fold has ten red points, so one cross-validation is too noisy to tell the thetas apart.
+REPEATS = 3
 BASELINES = ["random", "uncertainty", "guided", "passive"]
 THETAS = {f"xgl, theta {theta:g}": theta for theta in (1, 0.1, 0.01)}
 SVM = SVC(gamma=100, C=100)
@@ -31,15 +35,17 @@ def reproduce(settings: Settings) -> Report:
         name: Method("xgl", partial(SimulatedOracle, theta=theta)) for name, theta in THETAS.items()
     }
     measures = {"clusters_found": clusters_found, "mistakes": mistakes}
-    result = settings.compare(X, y, SVM, methods=methods, measures=measures)
+    n_folds = check_count("--folds", settings.folds, minimum=2)
+    cv = RepeatedStratifiedKFold(n_splits=n_folds, n_repeats=REPEATS, random_state=settings.seed)
+    result = settings.compare(X, y, SVM, methods=methods, cv=cv, measures=measures)
     curves, table = result.curves, _table(result)
 
     report = Report(
         "XGL on the grid",
-        f"Means of {settings.folds} folds with a simulated user. Q1, whether XGL is less prone to "
-        "narrative bias: see that column and figure. Q2, whether it learns as fast as the "
-        "baselines: figure 3, left. Q3, how much the user's attention matters: figure 3, right.",
-        {"Macro F1 by number of labels, and where each method ends": readable(table)},
+        f"Means of {REPEATS} x {n_folds} folds with a simulated user. Is XGL less prone to "
+        "narrative bias (Q1)? See that column. Does it learn as fast as the baselines (Q2)? See "
+        "figure 3, left. Does the user's attention matter (Q3)? See figure 3, right.",
+        {"Macro F1 by queries answered, and where each method ends": readable(table)},
         files={"curves": curves, "table": table.reset_index()},
     )
     _draw_examples(report, X, np.where(y, "red", "blue"), settings)
@@ -48,14 +54,14 @@ def reproduce(settings: Settings) -> Report:
     main = curves[curves["method"].isin([*BASELINES, best])]
     caption = "Figure 3. XGL against the baselines, and with less attentive users"
     left, right = report.figure("figure-3", caption, (1, 2), (13, 4))
-    plot_learning_curves(main, ax=left)
-    if np.isfinite(labels := table.loc[best, "out of mistakes at"]):
-        left.axvline(labels, color="black", linestyle=":")
+    plot_learning_curves(main, x="round", ax=left)
+    if np.isfinite(last := table.loc[best, "out of mistakes at"]):
+        left.axvline(last, color="black", linestyle=":")
         where = {"transform": left.get_xaxis_transform(), "ha": "right"}
-        left.text(labels, 0.02, "XGL runs out of mistakes ", **where)
-    plot_learning_curves(curves[curves["method"].isin([*THETAS, "passive"])], ax=right)
+        left.text(last, 0.02, "XGL runs out of mistakes ", **where)
+    plot_learning_curves(curves[curves["method"].isin([*THETAS, "passive"])], x="round", ax=right)
     report.figures = dict(sorted(report.figures.items()))
-    plot_narrative_bias(main, ax=report.figure("narrative-bias", "Narrative bias"))
+    plot_narrative_bias(main, x="round", ax=report.figure("narrative-bias", "Narrative bias"))
     return report
 
 
@@ -73,15 +79,14 @@ def mistakes(state: State, y: np.ndarray) -> int:
 def _table(result: Comparison) -> pd.DataFrame:
     curves, final = result.curves, result.summary()
     last = curves["round"].max()
-    # Every fold starts with five labels.
-    rounds = sorted({*(min(n - 5, last) for n in (50, 70, 100, 140))})
+    rounds = sorted({min(n, last) for n in (50, 70, 100, 140)})
     scores = curves.pivot_table("f1_macro", "method", "round")[rounds]
-    table = scores.rename(columns=lambda n: f"F1 at {n + 5}").reindex(final.index)
+    table = scores.rename(columns="F1 at {}".format).reindex(final.index)
     table["narrative bias"] = curves.groupby("method")["narrative_bias"].mean()
     table["clusters found"] = final["clusters_found"]
     table["rows read"] = final["rows_read"].round().astype(int)
     clean = curves[(curves["mistakes"] == 0) & (curves["method"] != "passive")]
-    first = clean.groupby(["method", "fold"])["labels"].min()
+    first = clean.groupby(["method", "fold"])["round"].min()
     every_run = pd.MultiIndex.from_product([final.index, curves["fold"].unique()])
     median = first.reindex(every_run).fillna(np.inf).groupby(level=0).median()
     table["out of mistakes at"] = median.replace(np.inf, np.nan)
@@ -94,7 +99,7 @@ def _draw_examples(report: Report, X: np.ndarray, y: np.ndarray, settings: Setti
 
     caption = "Figure 1. The data, a model with unknown unknowns, and its global explanation"
     panels = report.figure("figure-1", caption, (1, 3), (12, 3.8))
-    session = Session(X, SVM, strategy="guided", labels=start, seed=settings.seed)
+    session = Session(X, SVM, strategy="xgl", labels=start, seed=settings.seed)
     run(session, SimulatedOracle(y), 7, progress=False)
     plot_decision_surface(Session(X), y=y, ax=panels[0])
     plot_decision_surface(session, y=y, ax=panels[1])

@@ -38,15 +38,17 @@ def plot_learning_curves(
         if column not in curves:
             raise unknown("column", column, curves.columns)
     ax, methods, handles = axes(ax), curves["method"].unique(), {}
-    for method, colour in zip(methods, colours(len(methods)), strict=True):
+    palette = iter(colours(len(methods)))
+    for method in methods:
         runs = curves[curves["method"] == method].dropna(subset=y)
         if runs.empty:
             continue
         by_round = runs.groupby("round")
         cost, mean = by_round[x].mean(), by_round[y].mean()
         if _learns_nothing(runs):
-            handles[method] = ax.axhline(mean.iloc[0], color=colour, linestyle="--", linewidth=1.2)
+            handles[method] = ax.axhline(mean.iloc[0], color="grey", linestyle="--", linewidth=1.2)
             continue
+        colour = next(palette)
         margin = by_round[y].sem() * stats.t.ppf(0.975, by_round[y].count() - 1)
         ax.fill_between(cost, mean - margin, mean + margin, color=colour, alpha=0.12, linewidth=0)
         [handles[method]] = ax.plot(cost, mean, color=colour)
@@ -82,4 +84,5 @@ def plot_narrative_bias(comparison: Any, *, x: str = "labels", ax: Axes | None =
 
 def _learns_nothing(runs: pd.DataFrame) -> bool:
     """Tell a reference line, such as "passive", from a curve."""
-    return bool((runs.groupby("fold")["actions"].nunique() == 1).all())
+    by_fold = runs.groupby("fold")["actions"]
+    return bool(((by_fold.nunique() == 1) & (by_fold.size() > 1)).all())

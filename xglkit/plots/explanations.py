@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
@@ -34,6 +35,12 @@ def plot_explanation(explanation: Explanation, *, ax: Axes | None = None) -> Axe
     if isinstance(explanation.data, Images):
         ax = axes(ax, (3, 3.2))
         ax.imshow(explanation.data.picture(explanation.prototype, weights), interpolation="nearest")
+        for feature, weight in weights.items():
+            # A tint alone is lost on a colourful image.
+            edges = _edges(explanation.data.mask([feature], explanation.prototype))
+            for colour, width in (("white", 4), (FOR if weight > 0 else AGAINST, 2)):
+                line = LineCollection(edges, colors=colour, linewidths=width, clip_on=False)
+                ax.add_collection(line, autolim=False).set_capstyle("projecting")
         ax.set_axis_off()
         ax.set_title(plain(f"predicted {explanation.prediction}", 24))
         return ax
@@ -119,6 +126,14 @@ def plot_prototypes(
     ax.set_yticks([0], ["prototype"], fontsize="small")
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     return ax
+
+
+def _edges(mask: np.ndarray) -> list[np.ndarray]:
+    """Return the sides of pixels that lie between a mask and the rest, as line segments."""
+    padded = np.pad(mask, 1).T  # transposed, so that a position is (x, y)
+    upright = np.argwhere(np.diff(padded, axis=0)[:, 1:]) - 0.5
+    level = np.argwhere(np.diff(padded, axis=1)[1:]) - 0.5
+    return [*(upright[:, None] + [[0, 0], [0, 1]]), *(level[:, None] + [[0, 0], [1, 0]])]
 
 
 def _check_regions(regions: Sequence[Explanation]) -> None:
