@@ -36,4 +36,4 @@ plt.show()
 # %%
 # Counterexamples weaken a shortcut. Marking it without a row removes it altogether.
 print(session.tell([xk.Irrelevant(["scanner"])]))
-session.explain("tree")
+session.explain(xk.explainers.Tree(n_regions=4))

@@ -3,8 +3,7 @@ CAIPI on text
 =============
 
 All the technical tickets in this made-up training set came through one web form, which signs them.
-The model learns the signature. Here the corrections are given by hand, as a program would pass on a
-person's.
+The model learns the signature. Here the corrections are written into the script.
 """
 
 # %%
@@ -31,12 +30,13 @@ session = xk.Session(texts, pipeline, labels=dict(enumerate(labelled.values())))
 before  # noqa: B018
 
 # %%
-# Say of each technical ticket that its signature is beside the point. The preview shows the effect
-# before anything is recorded.
-corrections = [xk.Irrelevant(["sent", "via", "webform"], row=row) for row in (3, 4, 5)]
-print(session.preview(corrections))
-session.tell(corrections)
-session.tell([xk.Relevant(["refund"], "billing")])
+# A correction of one row adds copies of it without the words. The originals still have them, so the
+# shortcut is only weakened. Here the words never matter, and it is better to say that. A preview
+# shows the effect of each before anything is recorded.
+signature = ["sent", "via", "webform"]
+print("In one row:", session.preview([xk.Irrelevant(signature, row=3)]))
+print("Everywhere:", session.preview([xk.Irrelevant(signature)]))
+session.tell([xk.Irrelevant(signature)])
 
 [after] = session.explain("lime", rows=[6])
 figure, axes = plt.subplots(1, 2, figsize=(10, 3), layout="constrained")

@@ -10,37 +10,36 @@ speak for the predicted class, and orange ones against it.
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn.datasets import load_digits
-from sklearn.ensemble import ExtraTreesClassifier
 
 import xglkit as xk
 
 digits = load_digits()
-images = np.pad(digits.images, [(0, 0), (2, 2), (2, 2)])
-y, y_test = digits.target[:150], digits.target[150:]
-X, decoys = xk.bugs.decoy_patch(images[:150], y, size=2)
-X_test, _ = xk.bugs.decoy_patch(images[150:], y_test, size=2, strength=0)
+chosen = np.isin(digits.target, [3, 8, 9])
+images, labels = np.pad(digits.images[chosen], [(0, 0), (4, 4), (4, 4)]), digits.target[chosen]
+y, y_test = labels[:45], labels[45:]
+X, decoys = xk.bugs.decoy_patch(images[:45], y)
+X_test, _ = xk.bugs.decoy_patch(images[45:], y_test, strength=0)
 
-session = xk.Session(X, ExtraTreesClassifier(), labels=y)
-figure, axes = plt.subplots(3, 5, figsize=(9, 6), layout="constrained")
+session = xk.Session(xk.data.Images(X, patches=2), labels=y)
+panels = plt.figure(figsize=(9, 6.4), layout="constrained").subfigures(3)
 
 
-def show(title, axes):
-    """Draw five explanations of the current model."""
-    for ax, explanation in zip(axes, session.explain("lime", rows=range(5)), strict=True):
+def show(title, panel):
+    """Draw the current model's explanations of five training images."""
+    explanations = session.explain("lime", rows=range(5))
+    for ax, explanation in zip(panel.subplots(1, 5), explanations, strict=True):
         xk.plots.plot_explanation(explanation, ax=ax).set_title("")
-    accuracy = session.model.score(X_test, y_test)
-    axes[0].set_title(f"{title}: test accuracy {accuracy:.2f}", loc="left", in_layout=False)
-    axes[-1].set_title(" ")  # keeps room for the line above
+    panel.suptitle(f"{title}: test accuracy {session.model.score(X_test, y_test):.2f}")
 
 
-show("labels alone", axes[0])
+show("labels alone", panels[0])
 
 session.tell([xk.Irrelevant([patch], row=row) for row, patch in enumerate(decoys)])
-show("each square marked", axes[1])
+show("each square marked", panels[1])
 
 session.undo()
 session.tell([xk.Irrelevant(set(decoys))])
-show("corners ignored everywhere", axes[2])
+show("corners ignored everywhere", panels[2])
 
 # %%
 # The global explanation of a pool of images is a set of prototypes.

@@ -24,8 +24,8 @@ result = xk.compare(X, y, methods=methods, cv=4, rounds=40, progress=False)
 print(result)
 
 # %%
-# By labels, the two informed methods are close. But the simulated XGL user has read the whole pool
-# to find its mistakes, and it is the only one whose queries always make the model look bad.
+# XGL needs the fewest labels, but its simulated user has read the whole pool to find the mistakes.
+# Both informed methods show the user hard rows, so both make the model look worse than it is.
 figure, axes = plt.subplots(1, 2, figsize=(12, 3.8), layout="constrained")
 xk.plots.plot_learning_curves(result, ax=axes[0])
 xk.plots.plot_narrative_bias(result, ax=axes[1])

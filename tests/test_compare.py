@@ -153,8 +153,8 @@ def test_an_interrupted_comparison_continues_without_redoing_runs(tmp_path):
 
 
 def test_a_checkpoint_is_not_reused_for_anything_else(tmp_path):
-    def n_runs(X=X, y=Y, estimator=None, code="[:1]", **options):
-        namespace = {"xk": xk, "__name__": "__main__"}
+    def n_runs(X=X, y=Y, estimator=None, code="[:N[0]]", n=1, **options):
+        namespace = {"xk": xk, "__name__": "__main__", "N": [n]}
         body = f"def propose(self, state, rng): return xk.Query(state.unlabelled{code})"
         exec(f"class Mine(xk.Strategy):\n {body}", namespace)
         methods = [namespace["Mine"]()]
@@ -165,8 +165,9 @@ def test_a_checkpoint_is_not_reused_for_anything_else(tmp_path):
         *(n_runs(), n_runs(), n_runs(code="[-1:]"), n_runs(X=X + 1), n_runs(y=1 - Y)),
         *(n_runs(seed=1), n_runs(rounds=2), n_runs(estimator=LogisticRegression())),
         *(n_runs(estimator=LogisticRegression(C=2)), n_runs(estimator=LogisticRegression(C=2))),
+        n_runs(n=2),
     ]
-    assert counts == [1, 1, 2, 3, 4, 5, 6, 7, 8, 8]
+    assert counts == [1, 1, 2, 3, 4, 5, 6, 7, 8, 8, 9]
 
 
 def test_a_class_smaller_than_the_folds_and_a_pool_smaller_than_the_rounds():

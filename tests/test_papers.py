@@ -60,7 +60,7 @@ def test_rules(reproduce, tmp_path, monkeypatch):
 
     table = reproduce("rules", "--data", str(tmp_path), rounds=1)
 
-    assert len(table) == 2 * 2 * 9
+    assert len(table) == 2 * 2 * 8
     passive = table[table.method == "passive"].groupby("condition").f1_macro.mean()
     assert passive["as published"] > passive["with unknown unknowns"]
 

@@ -102,7 +102,8 @@ def decoy_patch(
 ) -> tuple[np.ndarray, list[str]]:
     """Paint a square in a random corner of each image, in a shade that gives the class away.
 
-    For 8-bit images of up to ten classes the shade is 255 - 25 * class, as in Ross et al. (2017).
+    The shades step down evenly from the brightest value. For 8-bit images of ten classes they are
+    255 - 25 * class, as in Ross et al. (2017).
 
     Parameters
     ----------
@@ -124,7 +125,7 @@ def decoy_patch(
     check_number("size", check_count("size", size), 1, min(data.X.shape[1:3]))
     codes, n_classes = _decoy_classes(y, len(data), strength, rng)
     low, high = data.value_range
-    shades = high - (high - low) * codes * min(25 / 255, 1 / n_classes)
+    shades = high - (high - low) * codes * (255 // n_classes or 255 / n_classes) / 255
     ends = (f":{size}", f"-{size}:")
     names = [data.check_features([f"pixels[{a}, {b}]"])[0] for a in ends for b in ends]
     masks, corners = [data.mask([name]) for name in names], rng.integers(4, size=len(data))

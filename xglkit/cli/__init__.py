@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
     try:
         getattr(import_module(f"xglkit.cli.{name}"), name)(**options)
-    except XglkitError as error:
+    except (XglkitError, OSError) as error:
         print(printable(f"xglkit: error: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -20,6 +20,7 @@ from xglkit.core.inputs import Inputs, take
 #: Examples of a class that cross-validation, neighbour counts and ``min_df`` commonly need.
 ENOUGH_EXAMPLES = 10
 MOST_REPEATS = 20
+MOST_NEIGHBOURS = 30
 
 
 def check_estimator(estimator: Any) -> None:
@@ -154,5 +155,6 @@ def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:
         unit = max(weights[weights > 0].min(), weights.max() / MOST_REPEATS)
         rows = np.repeat(np.arange(len(y)), np.ceil(weights / unit - 1e-9).astype(int))
         model.fit(take(X, rows), y[rows])
-    model.predict(take(X, slice(1)))  # k-NN finds out only now that it has too few examples
+    if len(y) < MOST_NEIGHBOURS:
+        model.predict(take(X, slice(1)))  # k-NN finds out only now that it has too few examples
     return model

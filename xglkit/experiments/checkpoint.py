@@ -1,10 +1,10 @@
 """Finished runs on disk, so that an interrupted comparison can continue."""
 
 import hashlib
-import inspect
 import pickle
 import sys
-from functools import partial
+import sysconfig
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -18,8 +18,11 @@ from xglkit.core.errors import InputError
 from xglkit.core.files import write_whole
 from xglkit.experiments.trial import Trial
 
-#: Packages whose functions and classes are known by name, since nobody edits them between runs.
-LIBRARIES = {"modAL", "numpy", "pandas", "scipy", "sklearn", "xglkit"}
+INSTALLED = (
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("purelib"),
+    sysconfig.get_path("platlib"),
+)
 
 
 class Checkpoint:
@@ -65,11 +68,13 @@ class _Describer(pickle.Pickler):
             return sorted(map(_digest, value))
         if isinstance(value, CodeType):
             return [value.co_code, list(value.co_consts), list(value.co_names)]
+        if isinstance(value, staticmethod | classmethod | property):
+            return [getattr(value, "__func__", None) or getattr(value, "fget", None)]
         if not isinstance(value, FunctionType | type):
             return None
         name = f"{value.__module__}.{value.__qualname__}"
-        if value in self._described or _is_library(value):
-            return name
+        if (source := _installed_source(value.__module__)) is not None or value in self._described:
+            return [name, source]
         self._described.add(value)
         if isinstance(value, type):
             own = {key: item for key, item in vars(value).items() if _is_plain(key, item)}
@@ -106,10 +111,17 @@ def _names(code: CodeType) -> list[str]:
 
 def _is_plain(name: str, value: Any) -> bool:
     """Tell whether an attribute is code or a setting that a person wrote."""
-    setting = isinstance(value, int | float | str | tuple | partial | np.ndarray)
-    return inspect.isfunction(value) or (setting and not name.startswith("__"))
+    code = FunctionType | type | partial | staticmethod | classmethod | property
+    setting = int | float | str | tuple | list | dict | set | np.ndarray
+    return isinstance(value, code) or (isinstance(value, setting) and not name.startswith("__"))
 
 
-def _is_library(value: FunctionType | type) -> bool:
-    package = (value.__module__ or "").partition(".")[0]
-    return package in sys.stdlib_module_names or package in LIBRARIES
+@cache
+def _installed_source(module: str | None) -> bytes | None:
+    """Return a digest of a module that is installed, or None for one of the user's own."""
+    file = getattr(sys.modules.get(module or ""), "__file__", None)
+    if file is None:
+        return b"" if module in sys.stdlib_module_names else None
+    if file.startswith(INSTALLED) or f"{module}.".startswith("xglkit."):
+        return hashlib.sha256(Path(file).read_bytes()).digest()
+    return None

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from scipy.special import softmax
-from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from xglkit.bugs import unknown_unknowns
@@ -57,7 +55,7 @@ class RuleReader(Oracle):
 
 METHODS = {
     **{name: Method(name) for name in ("random", "uncertainty", "density", "guided")},
-    **{f"tree {t}": Method("xgl-tree", partial(RuleReader, theta=t)) for t in (100, 10, 1)},
+    **{f"tree {t}": Method("xgl-tree", partial(RuleReader, theta=t)) for t in (100, 1)},
     "list 100": Method("xgl-rules", partial(RuleReader, theta=100)),
     "passive": Method("passive"),
 }
@@ -97,19 +95,17 @@ def reproduce(settings: Settings) -> Report:
     return report
 
 
-def _load(name: str, settings: Settings) -> tuple[pd.DataFrame, np.ndarray]:
+def _load(name: str, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     X, y = load_table(name, settings.data)
     if name in SAMPLED:
         rows = at_most(max(len(y) // 10, 200), np.arange(len(y)), generator(settings.seed, name))
         X, y = X.iloc[rows], y[rows]
-    return X, y
+    # Encoded once, since a pipeline that did it at every turn would add half to a long run.
+    numbers = pd.get_dummies(X, dtype=float)
+    return numbers.fillna(numbers.median()).to_numpy(float), y
 
 
 def _estimator(name: str) -> Any:
     if name in FOR_SVM:
         return make_pipeline(StandardScaler(), SVC(gamma=0.01, C=100))
-    encode = make_column_transformer(
-        (SimpleImputer(keep_empty_features=True), make_column_selector(dtype_include="number")),
-        remainder=OneHotEncoder(sparse_output=False),
-    )
-    return make_pipeline(encode, GradientBoostingClassifier(n_estimators=100))
+    return GradientBoostingClassifier(n_estimators=100)

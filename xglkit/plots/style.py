@@ -1,5 +1,6 @@
 """What the plots share."""
 
+import re
 from collections.abc import Mapping
 from textwrap import fill
 from typing import Any
@@ -12,6 +13,7 @@ from xglkit.core.markup import AGAINST, FOR
 
 # Okabe and Ito's palette, which colour-blind people can tell apart.
 PALETTE = [FOR, AGAINST, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#999933"]
+GLUE = "\N{NO-BREAK SPACE}"
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4)) -> Axes:
@@ -33,7 +35,9 @@ def colours(n: int) -> list[str]:
 
 def plain(value: Any, width: int = 60) -> str:
     """Return users' text wrapped, and so that Matplotlib will not read it as mathematics."""
-    return fill(str(value), width, max_lines=4, placeholder=" ...").replace("$", r"\$")
+    glued = re.sub(" (<=|>|is) ", f"{GLUE}\\1{GLUE}", str(value))  # a condition stays on one line
+    text = fill(glued, width, max_lines=4, placeholder=" ...")
+    return text.replace(GLUE, " ").replace("$", r"\$")
 
 
 def legend(ax: Axes, handles: Mapping[Any, Any], **options: Any) -> None:
