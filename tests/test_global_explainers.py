@@ -182,3 +182,10 @@ def test_medoids_of_a_large_pool_need_little_memory():
     tracemalloc.stop()
     assert (len(regions), sum(len(region.rows) for region in regions)) == (10, 100_000)
     assert peak < 100e6
+
+
+@pytest.mark.parametrize("explainer", ["tree", "rules"])
+def test_the_telling_column_is_found_in_a_wide_table(explainer):
+    X = np.random.default_rng(0).integers(10, size=(200, 1000))
+    session = xk.Session(X, DecisionTreeClassifier(), labels=X[:, 777] > 4)
+    assert {str(each.rule) for each in session.explain(explainer)} == {"x777 <= 4", "x777 > 4"}

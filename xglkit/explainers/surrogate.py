@@ -18,6 +18,8 @@ from xglkit.core.state import State
 
 #: Rows that a rule learner sees. More take longer and give the same fidelity.
 SAMPLE_SIZE = 5000
+#: Of a very wide table, it sees only the directions that best separate the classes.
+MOST_AXES = 300
 
 Conditions = tuple[Condition, ...]
 
@@ -41,6 +43,9 @@ class Sample:
             for axis in state.data.axes(rows, self.target)
             if axis.feature not in state.unseen and axis.values.min() < axis.values.max()
         ]
+        if len(self._axes) > MOST_AXES:
+            separation = [_separation(axis.values, self.target) for axis in self._axes]
+            self._axes = [self._axes[i] for i in np.sort(np.argsort(separation)[-MOST_AXES:])]
         columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
         self.matrix = columns.reshape(len(self._axes), len(rows)).T
 
@@ -101,6 +106,12 @@ class RuleExplainer(GlobalExplainer):
     @abstractmethod
     def learn(self, sample: Sample, rng: Generator) -> list[Conditions]:
         """Return rules such that every row meets exactly one."""
+
+
+def _separation(values: np.ndarray, target: np.ndarray) -> float:
+    """Return the share of the variance that lies between the classes."""
+    standardised = (values - values.mean()) / values.std()
+    return float((np.bincount(target, standardised) ** 2 / np.bincount(target)).sum() / len(target))
 
 
 def _most_typical_first(state: State, groups: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
