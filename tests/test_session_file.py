@@ -42,10 +42,8 @@ def test_events_are_only_ever_appended(texts, path):
     session.tell([xk.Label(session.ask().rows[0], "billing")])
     session.undo()
     session.ask()
-    kinds = execute(path, "SELECT key FROM events, json_each(event) ORDER BY events.id")
-    assert [kind for (kind,) in kinds] == [
-        f"xglkit.{kind}" for kind in ("Started", "Asked", "Told", "Undone")
-    ]
+    kinds = execute(path, "SELECT json_extract(event, '$.type') FROM events ORDER BY id")
+    assert [kind for (kind,) in kinds] == ["Started", "Asked", "Told", "Undone"]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +92,7 @@ def test_other_starting_labels_are_refused(people, path):
         ("UPDATE events SET event = '{\"a\":' WHERE id = 2", "damaged"),
         ("UPDATE events SET event = '7' WHERE id = 2", "damaged"),
         ("DELETE FROM events WHERE id = 1", "damaged"),
-        ("UPDATE events SET event = replace(event, 'xglkit.Label', 'os.system')", "unknown kind"),
+        ("UPDATE events SET event = replace(event, 'Label', 'os.system')", "unknown kind"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(people, path, damage, cause):

@@ -1,8 +1,8 @@
 """The session: ask, tell, preview, undo and explain."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -13,9 +13,9 @@ from numpy.random import Generator
 from scipy.stats import binomtest
 
 from xglkit.core.data import Data
-from xglkit.core.errors import InputError, PluginError, SessionFileError, check_count, check_number
-from xglkit.core.feedback import Feedback
-from xglkit.core.history import Asked, Event, History, Started, Told, Undone
+from xglkit.core.errors import InputError, PluginError, SessionFileError, check_count, check_number, unknown
+from xglkit.core.feedback import Feedback, RenameClass
+from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone, replay
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
 from xglkit.core.journal import Journal
@@ -93,7 +93,7 @@ class Session:
             _check_same_start(events[0], start, path)
             start = events[0]
         self._trainer = Trainer(data, estimator, resolved, start)
-        self._history = reduce(History.after, events[1:], History(start))
+        self._history = replay([start, *events[1:]])
         self._state = self._trainer.state(self._history)
         self._query: Query | None = None
         self._n_events = len(events)
@@ -108,6 +108,11 @@ class Session:
     @strategy.setter
     def strategy(self, strategy: str | Strategy) -> None:
         self._strategy, self._query = resolve(strategy, Strategy), None
+
+    @property
+    def path(self) -> Path | None:
+        """The session file, or None if the session lives in memory."""
+        return self._journal.path if self._journal else None
 
     @property
     def state(self) -> State:
@@ -130,8 +135,7 @@ class Session:
 
         The majority wins, and the latest label breaks a tie.
         """
-        votes = self._history.votes.items()
-        return {row: dict(labels) for row, labels in votes if len(set(labels.values())) > 1}
+        return {row: dict(votes) for row, votes in self._history.conflicts.items()}
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -141,7 +145,7 @@ class Session:
         Query or None
             None when nothing is left to ask.
         """
-        self._catch_up()
+        self.refresh()
         if self._query is None and len(self._state.unlabelled):
             query = self._strategy.propose(self._state, self.rng("ask"))
             if query is not None:
@@ -151,7 +155,7 @@ class Session:
                 self._query = query.about(self._state.data)
         return self._query
 
-    def tell(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
+    def tell(self, feedback: Feedback | Iterable[Feedback], author: str | None = None, *, key: str | None = None) -> Change:
         """Give feedback as one turn, with or without a query, and refit.
 
         If anything fails, nothing is recorded and the session stays as it was.
@@ -161,13 +165,19 @@ class Session:
         feedback : Feedback or iterable of Feedback
         author : str, optional
             Who gives it. An author's new label for a row replaces their earlier one.
+        key : str, optional
+            A name for this answer that no other has. Telling it again changes nothing, so a
+            request whose reply got lost can safely be repeated.
 
         Returns
         -------
         Change
         """
+        self.refresh()
+        if key in self._history.keys:
+            return _change(self._state, self._state)
         told, state, change = self._try(feedback, author)
-        self._commit(replace(told, change=change.share), state)
+        self._commit(replace(told, change=change.share, key=key), state)
         return change
 
     def preview(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
@@ -182,27 +192,24 @@ class Session:
         -------
         Change
         """
+        self.refresh()
         return self._try(feedback, author)[2]
 
-    def undo(self, turn: int = -1) -> Change:
+    def undo(self, turn: int | Turn = -1) -> Change:
         """Take back a turn, with everything that was derived from it.
 
         Parameters
         ----------
-        turn : int, default=-1
-            A position in ``state.turns``. The default is the last turn.
+        turn : int or Turn, default=-1
+            One of ``state.turns``, or its position. The default is the last turn. Where others
+            answer too, pass the turn itself, since positions shift.
 
         Returns
         -------
         Change
         """
-        self._catch_up()
-        n_turns = len(self._history.turns)
-        if not n_turns:
-            raise InputError("There is nothing to undo: no turn is in force.")
-        if not isinstance(turn, Integral) or not -n_turns <= turn < n_turns:
-            raise InputError(f"Unknown turn {turn!r}. The turns in force are 0 to {n_turns - 1}.")
-        undone = Undone(int(turn) % n_turns)
+        self.refresh()
+        undone = Undone((turn if isinstance(turn, Turn) else self._turn_at(turn)).id)
         state = self._trainer.state(self._history.after(undone))
         change = _change(self._state, state)
         self._commit(undone, state)
@@ -267,6 +274,15 @@ class Session:
         low, high = binomtest(right, len(audit)).proportion_ci(level, method="wilson")
         return Estimate(right / len(audit), float(low), float(high), len(audit))
 
+    def refresh(self) -> None:
+        """Take in what others have written to the session file, as every ask and tell does."""
+        if self._journal and (events := self._journal.read(self._n_events)):
+            history = replay(events, self._history)
+            if history.revision != self._history.revision:
+                self._state, self._query = self._trainer.state(history), None
+            self._history = history
+            self._n_events += len(events)
+
     def rng(self, purpose: str) -> Generator:
         """Return the generator that depends only on the seed, the turn and this purpose."""
         return generator(self._history.start.seed, purpose, len(self._history.turns))
@@ -276,8 +292,7 @@ class Session:
         return f"<Session: {counts}, {len(self._history.turns)} turns, {self._strategy!r}>"
 
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
-        self._catch_up()
-        told = Told(_check_feedback(feedback, self._state.data), author)
+        told = Told(_check_feedback(feedback, self._state), author)
         if author is not None and not isinstance(author, str):
             raise InputError(f"author must be a string or None; got {author!r}.")
         state = self._trainer.state(self._history.after(told))
@@ -294,14 +309,13 @@ class Session:
             self._journal.append(event, self._n_events)
         self._n_events += 1
 
-    def _catch_up(self) -> None:
-        """Take in what another session has written to the same file."""
-        if self._journal and (events := self._journal.read(self._n_events)):
-            history = reduce(History.after, events, self._history)
-            if history.turns != self._history.turns:
-                self._state, self._query = self._trainer.state(history), None
-            self._history = history
-            self._n_events += len(events)
+    def _turn_at(self, position: int) -> Turn:
+        n_turns = len(self._history.turns)
+        if not n_turns:
+            raise InputError("There is nothing to undo: no turn is in force.")
+        if not isinstance(position, Integral) or not -n_turns <= position < n_turns:
+            raise InputError(f"Unknown turn {position!r}. The turns in force are 0 to {n_turns - 1}.")
+        return self._history.turns[position]
 
     def _check_model(self) -> None:
         if self.model is None:
@@ -320,6 +334,7 @@ def _start(data: Data, labels: Any, classes: Any, seed: int, saved: bool) -> Sta
         labels={data.check_row(row): label for row, label in given.items()},
         n_rows=len(data),
         fingerprint=data.fingerprint() if saved else "",
+        source=data.source,
     )
 
 
@@ -341,14 +356,25 @@ def _check_same_start(saved: Started, given: Started, path: Any) -> None:
         )
 
 
-def _check_feedback(feedback: Any, data: Data) -> tuple[Feedback, ...]:
+def _check_feedback(feedback: Any, state: State) -> tuple[Feedback, ...]:
     items = _as_list(feedback)
     if not items:
         raise InputError("There is no feedback to tell. To pass over a row, tell Skip(row).")
     for item in items:
         if not isinstance(item, Feedback):
             raise InputError(f"Expected feedback, such as Label(row, label); got {item!r}.")
-    return tuple(item.checked(data) for item in items)
+        if isinstance(item, RenameClass):
+            _check_renaming(item, items, state)
+    return tuple(item.checked(state.data) for item in items)
+
+
+def _check_renaming(item: RenameClass, turn: list[Feedback], state: State) -> None:
+    if not all(isinstance(other, RenameClass) for other in turn):
+        raise InputError("Rename classes in a turn of their own, so that it is clear which is meant.")
+    if item.old not in state.classes:
+        raise unknown("class", item.old, state.classes)
+    if item.new in state.classes:
+        raise InputError(f"There is a class {item.new!r} already. Choose another name.")
 
 
 def _check_query(query: Any, state: State, strategy: Strategy) -> None:
@@ -366,5 +392,10 @@ def _check_query(query: Any, state: State, strategy: Strategy) -> None:
 def _change(before: State, after: State) -> Change:
     if before.model is None or after.model is None:
         return Change(after.model, np.array([], dtype=int), None)
-    rows = np.flatnonzero(before.predictions != after.predictions)
-    return Change(after.model, rows, len(rows) / len(after.data))
+    # A class that was only renamed has not changed.
+    classes, revision = np.asarray(before.model.classes_).tolist(), before.history.revision
+    names = np.array([after.history.present_name(label, revision) for label in classes])
+    was, now = names[before.predicted_columns], after.predictions
+    rows = np.flatnonzero(was != now)
+    moves = Counter(zip(was[rows].tolist(), now[rows].tolist(), strict=True))
+    return Change(after.model, rows, len(rows) / len(after.data), dict(moves.most_common()))

@@ -12,7 +12,7 @@ import numpy as np
 from xglkit.core import models
 from xglkit.core.data import Data
 from xglkit.core.errors import FitError, InputError, PluginError, XglkitError
-from xglkit.core.feedback import AuditLabel, Feedback, Label, Skip
+from xglkit.core.feedback import Feedback, Label, RenameClass
 from xglkit.core.history import History, Started
 from xglkit.core.interfaces import Update
 from xglkit.core.labels import check_classes
@@ -38,7 +38,7 @@ class Trainer:
 
     def state(self, history: History) -> State:
         """Fit the model, and check that it can predict the pool."""
-        untaught = all(isinstance(item, Skip | AuditLabel) for item in history.feedback)
+        untaught = not any(item.teaches or isinstance(item, RenameClass) for item in history.feedback)
         recipe = self._updated(self._labelled(history), State(self._data, history))
         with self._blaming_the_estimator():
             if self._brought is None:
@@ -46,7 +46,8 @@ class Trainer:
             elif untaught:
                 model = self._brought
             else:
-                check_classes([*np.asarray(self._brought.classes_).tolist(), *history.classes])
+                known = map(history.present_name, np.asarray(self._brought.classes_).tolist())
+                check_classes([*known, *history.classes])
                 recipe = self._with_stand_ins(recipe, history)
                 model = recipe.fit()
             state = State(self._data, history, model, recipe)
@@ -72,7 +73,7 @@ class Trainer:
         return recipe
 
     def _check_handled(self, item: Feedback) -> None:
-        built_in = isinstance(item, Label | Skip | AuditLabel)
+        built_in = isinstance(item, Label) or not item.teaches
         if not built_in and not any(update.handles(item) for update in self._updates):
             raise InputError(
                 f"No update handles {item!r}, so it would change nothing. This session's updates "
@@ -87,7 +88,8 @@ class Trainer:
         rows, predictions = self._stand_ins
         rows = np.setdiff1d(rows, [*recipe.rows, *history.audit])
         recipe = replace(recipe, weights=recipe.weights * ANSWER_WEIGHT)
-        return recipe.add(self._data.take(rows), predictions[rows].tolist(), rows=rows)
+        labels = list(map(history.present_name, predictions[rows].tolist()))
+        return recipe.add(self._data.take(rows), labels, rows=rows)
 
     @cached_property
     def _stand_ins(self) -> tuple[np.ndarray, np.ndarray] | None:

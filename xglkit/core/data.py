@@ -10,6 +10,7 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -21,6 +22,7 @@ from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows, take
 from xglkit.core.models import probabilities, transform
 from xglkit.core.rules import Condition, Rule
+from xglkit.core.source import Source
 
 CELLS_AT_ONCE = 2_000_000
 
@@ -74,10 +76,16 @@ class Data(ABC):
         The rows as models receive them.
     columns : tuple of str
         The features that have a value in every row. Words, which come and go, are not among them.
+    source : Source or None
+        The file that the pool was read from, which a session saves.
+    original : DataFrame or None
+        That file's rows as they were, with the columns that the model does not use.
     """
 
     X: Inputs
     columns: tuple[str, ...] = ()
+    source: Source | None = None
+    original: pd.DataFrame | None = None
     #: Inverse regularisation of the default model. Rows of unit length need a large value.
     default_C: float = 10.0
 
@@ -176,6 +184,41 @@ class Data(ABC):
         """Write a row out on one line."""
         return " ".join(self.show(row).split())[:300]
 
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Whether each column of the input is a number, date, category or text."""
+        return {}
+
+    def levels(self, column: str) -> list[str]:
+        """Return the values that the default model knows of a category, the commonest first."""
+        return []
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        """Write out each value of a row for a person, or only the first few."""
+        return {"content": self.summary(row)}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        """Return each text of a row piece by piece, with the feature that a piece is, if any."""
+        return {}
+
+    def rule_for(self, row: int, feature: str) -> Rule | None:
+        """Return the rule that selects the rows in which a column is as `describe` says."""
+        return None
+
+    def search(self, text: str) -> np.ndarray:
+        """Return the mask of the rows that hold every word of a text, in any letter case."""
+        mask = np.ones(len(self), dtype=bool)
+        for word in text.casefold().split():
+            found = np.zeros(len(self), dtype=bool)
+            for codes, values in self._searched:
+                found |= np.array([word in value for value in values])[codes]
+            mask &= found
+        return mask
+
+    def frame(self) -> pd.DataFrame:
+        """Return the pool as a table that a person can read."""
+        return pd.DataFrame([self.cells(row) for row in range(len(self))])
+
     def html(self, row: int, weights: Mapping[str, float]) -> str:
         """Return a row as HTML, with features marked by weights from -1 to 1 where they can be."""
         return markup.text(self.summary(row))
@@ -245,6 +288,18 @@ class Data(ABC):
     def _encoded(self) -> tuple[Any, Inputs]:
         encoder, vectors = self._fit_encoder()
         return FrozenEstimator(encoder), vectors
+
+    @cached_property
+    def _searched(self) -> list[tuple[np.ndarray, list[str]]]:
+        """Each column's distinct values as text, and which of them each row has."""
+        table = self.frame() if self.original is None else self.original
+        # With the labels in, a search for "spam" would find all the rows labelled so.
+        kinds = self.source.columns if self.source else {}
+        spelt = (cells.astype("str") for name, cells in table.items() if kinds.get(name) != "label")
+        return [
+            (codes, [value.casefold() for value in values])
+            for codes, values in (pd.factorize(cells.fillna("")) for cells in spelt)
+        ]
 
     def _after_frozen(self, steps: list[Any]) -> Inputs:
         if not steps:

@@ -1,8 +1,9 @@
 """What an oracle can tell a session."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError
@@ -15,8 +16,12 @@ class Feedback(Record):
     """Base class of everything that an oracle can say.
 
     A new kind of feedback is a frozen dataclass that derives from this class, plus an `Update`
-    that handles it. It is saved and resumed like the built-in kinds.
+    that handles it. It is saved and resumed like the built-in kinds. If it names a class,
+    call that field ``label``, and it follows when the class is renamed.
     """
+
+    #: Whether it bears on what the model learns.
+    teaches: ClassVar[bool] = True
 
     @property
     def actions(self) -> int:
@@ -26,6 +31,14 @@ class Feedback(Record):
     def checked(self, data: Data) -> Self:
         """Return this feedback in the data's own spelling, or raise `InputError`."""
         return self
+
+    def renamed(self, old: LabelValue, new: LabelValue) -> Self:
+        """Return this feedback as it reads once a class has a new name."""
+        if getattr(self, "label", None) != old:
+            return self
+        item = copy(self)
+        item._set(label=new)
+        return item
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,8 @@ class AuditLabel(_Verdict):
     label : str, int or bool
     """
 
+    teaches = False
+
 
 @dataclass(frozen=True)
 class Skip(Feedback):
@@ -69,9 +84,44 @@ class Skip(Feedback):
     """
 
     row: int
+    teaches = False
 
     def checked(self, data: Data) -> Self:
         return replace(self, row=data.check_row(self.row))
+
+
+@dataclass(frozen=True)
+class AddClass(Feedback):
+    """Offer a class before any row has it.
+
+    Parameters
+    ----------
+    label : str, int or bool
+    """
+
+    label: LabelValue
+    teaches = False
+
+    def checked(self, data: Data) -> Self:
+        return replace(self, label=check_label(self.label))
+
+
+@dataclass(frozen=True)
+class RenameClass(Feedback):
+    """Give a class another name, in the model and in all the feedback so far.
+
+    Parameters
+    ----------
+    old, new : str, int or bool
+        The new name must not be in use.
+    """
+
+    old: LabelValue
+    new: LabelValue
+    teaches = False
+
+    def checked(self, data: Data) -> Self:
+        return replace(self, old=check_label(self.old), new=check_label(self.new))
 
 
 @dataclass(frozen=True, init=False)

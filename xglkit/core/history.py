@@ -1,14 +1,17 @@
 """The events of a session, and what they add up to."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from typing import Any, Self
 
-from xglkit.core.feedback import AuditLabel, Feedback, Irrelevant, Label, Skip
+from xglkit.core.errors import InputError, SessionFileError
+from xglkit.core.feedback import AuditLabel, Feedback, Irrelevant, Label, RenameClass, Skip
 from xglkit.core.labels import LabelValue, check_classes
 from xglkit.core.query import Query
 from xglkit.core.records import Record
+from xglkit.core.source import Source
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Started(Record):
     labels: dict[int, LabelValue]
     n_rows: int
     fingerprint: str
+    source: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,12 @@ class Told(Record):
     feedback: tuple[Feedback, ...]
     author: str | None = None
     change: float | None = None
+    key: str | None = None
 
 
 @dataclass(frozen=True)
 class Undone(Record):
-    """A turn was taken back. It is named by its position among the turns then in force."""
+    """A turn was taken back. It is named by its id."""
 
     turn: int
 
@@ -60,33 +65,56 @@ class Turn:
     author : str or None
     change : float or None
         The share of the pool whose prediction this turn changed. None if there was no model yet.
+    id : int
+        The revision that this turn made. Unlike its position, no undo changes it.
     """
 
     query: Query | None
     feedback: tuple[Feedback, ...]
     author: str | None
     change: float | None
+    id: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
 class History:
-    """The turns in force, and the query that awaits an answer."""
+    """The turns in force, and the query that awaits an answer.
+
+    All of it calls the classes by their present names, but for the queries, which stay as shown.
+
+    Attributes
+    ----------
+    revision : int
+        How many times anything was told or undone.
+    keys : frozenset of str
+        The keys of all the answers ever told, undone or not.
+    renamings : tuple of (int, label, label)
+        Each change of a class's name, undone or not: its revision, the old name and the new.
+    """
 
     start: Started
     turns: tuple[Turn, ...] = ()
     shown: Query | None = None
+    revision: int = 0
+    keys: frozenset[str] = frozenset()
+    renamings: tuple[tuple[int, LabelValue, LabelValue], ...] = ()
 
     def after(self, event: Event) -> Self:
         """Return the history once an event has happened."""
         match event:
             case Asked(query):
                 return replace(self, shown=query)
-            case Told(feedback, author, change):
-                turn = Turn(self.shown, feedback, author, change)
-                return replace(self, turns=(*self.turns, turn), shown=None)
-            case Undone(index):
-                before, (undone, *later) = self.turns[:index], self.turns[index:]
-                return replace(self, turns=(*before, *later), shown=None if later else undone.query)
+            case Told():
+                return replace(self, revision=self.revision + 1)._told(event)
+            case Undone(turn):
+                return replace(self, revision=self.revision + 1)._undone(turn)
+
+    def present_name(self, label: LabelValue, revision: int = 0) -> LabelValue:
+        """Return what the class that had this name at some revision is called now."""
+        for when, old, new in self.renamings:
+            if when > revision and label == old:
+                label = new
+        return label
 
     @cached_property
     def feedback(self) -> tuple[Feedback, ...]:
@@ -104,6 +132,11 @@ class History:
                     by_author.pop(turn.author, None)
                     by_author[turn.author] = item.label
         return votes
+
+    @cached_property
+    def conflicts(self) -> dict[int, dict[str | None, LabelValue]]:
+        """The votes on the rows on which authors disagree."""
+        return {row: votes for row, votes in self.votes.items() if len(set(votes.values())) > 1}
 
     @cached_property
     def labels(self) -> dict[int, LabelValue]:
@@ -135,6 +168,60 @@ class History:
         others = (item for item in self.feedback if not isinstance(item, Label))
         named = (item.label for item in others if hasattr(item, "label"))
         return check_classes([*self.start.classes, *self.labels.values(), *named])
+
+    @cached_property
+    def names(self) -> tuple[LabelValue, ...]:
+        """Every class that was named, if only in a label since replaced, in order of appearance."""
+        named = (item.label for item in self.feedback if hasattr(item, "label"))
+        return tuple(dict.fromkeys([*self.start.classes, *self.start.labels.values(), *named]))
+
+    def _told(self, told: Told) -> Self:
+        history = self
+        for item in told.feedback:
+            if isinstance(item, RenameClass):
+                history = history._renamed(item.old, item.new)
+        turn = Turn(self.shown, told.feedback, told.author, told.change, self.revision)
+        keys = self.keys if told.key is None else self.keys | {told.key}
+        return replace(history, turns=(*history.turns, turn), shown=None, keys=keys)
+
+    def _undone(self, turn_id: int) -> Self:
+        undone = next((turn for turn in self.turns if turn.id == turn_id), None)
+        if undone is None:
+            raise InputError(f"Turn {turn_id} is not in force. It may have been undone already.")
+        turns = tuple(turn for turn in self.turns if turn is not undone)
+        history = replace(self, turns=turns, shown=undone.query if undone is self.turns[-1] else None)
+        for item in reversed(undone.feedback):
+            if isinstance(item, RenameClass):
+                history = history._renamed(item.new, item.old)
+        return history
+
+    def _renamed(self, old: LabelValue, new: LabelValue) -> Self:
+        if new in self.names:
+            raise InputError(
+                f"{old!r} cannot be renamed {new!r}: another class has that name, and the two "
+                "could not be told apart again. Choose another name, or rename the other first."
+            )
+        start = replace(
+            self.start,
+            classes=tuple(new if label == old else label for label in self.start.classes),
+            labels={row: new if label == old else label for row, label in self.start.labels.items()},
+        )
+        turns = tuple(
+            replace(turn, feedback=tuple(item.renamed(old, new) for item in turn.feedback))
+            for turn in self.turns
+        )
+        renamings = (*self.renamings, (self.revision, old, new))
+        return replace(self, start=start, turns=turns, renamings=renamings)
+
+
+def replay(events: Sequence[Any], history: History | None = None) -> History:
+    """Return the history after saved events: all of a session's, or those that follow `history`."""
+    if history is None:
+        history, events = History(events[0]), events[1:]
+    try:
+        return reduce(History.after, events, history)
+    except InputError as error:
+        raise SessionFileError(f"The session file is damaged. {error} Restore a copy.") from error
 
 
 def _majority(labels: list[LabelValue]) -> LabelValue:

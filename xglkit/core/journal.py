@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from xglkit.core.errors import SessionFileError
+from xglkit.core.errors import InputError, SessionFileError
 from xglkit.core.history import Event, Started
 from xglkit.core.records import Record, dumps, loads
 
@@ -41,6 +41,8 @@ class Journal:
                 if given != number or not isinstance(event, Started if number == 1 else Event):
                     raise ValueError(f"event {number} is missing")
             return events
+        except InputError as error:
+            raise SessionFileError(f"Cannot open the session {self.path}. {error}") from error
         except (TypeError, ValueError, AttributeError) as error:
             raise SessionFileError(
                 f"The session file {self.path} is damaged: {error}. Restore a copy."

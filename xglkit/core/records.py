@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xglkit.core.errors import InputError, SessionFileError
+from xglkit.core.errors import InputError
 
 _KINDS: dict[str, type["Record"]] = {}
 
@@ -25,50 +25,55 @@ class Record:
 
 def dumps(record: Record) -> str:
     """Write a record as JSON."""
-    return json.dumps(_encode(record), separators=(",", ":"))
+    return json.dumps(encode(record), separators=(",", ":"))
 
 
 def loads(text: str) -> Any:
     """Read what `dumps` wrote. Only classes that are already imported can come back."""
-    return _decode(json.loads(text))
+    return decode(json.loads(text))
 
 
-def _kind(cls: type) -> str:
-    # The package, not the module, so that moving a class does not orphan saved sessions.
-    return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
-
-
-def _encode(value: Any) -> Any:
+def encode(value: Any) -> Any:
+    """Return a value as lists, dicts and scalars. A record's class goes under "type"."""
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list | tuple):
-        return [_encode(item) for item in value]
+        return [encode(item) for item in value]
     if isinstance(value, dict):
         # Pairs, because JSON would turn every key into a string.
-        return {"dict": _encode(list(value.items()))}
+        return {"type": "dict", "items": encode(list(value.items()))}
     if isinstance(value, Record) and is_dataclass(value):
         names = [field.name for field in fields(value) if field.metadata.get("saved", True)]
-        content = {name: _encode(getattr(value, name)) for name in names}
-        return {_kind(type(value)): content}
+        if "type" not in names:
+            content = {name: encode(getattr(value, name)) for name in names}
+            return {"type": _kind(type(value)), **content}
     raise InputError(
         f"Cannot save a {type(value).__name__}. Feedback must be a dataclass whose fields hold "
-        "strings, numbers, booleans, None, rules, or tuples and dicts of those."
+        "strings, numbers, booleans, None, rules, or tuples and dicts of those. No field may be "
+        "called 'type'."
     )
 
 
-def _decode(value: Any) -> Any:
+def decode(value: Any) -> Any:
+    """Rebuild what `encode` returned."""
     if isinstance(value, list):
-        return tuple(_decode(item) for item in value)
+        return tuple(decode(item) for item in value)
     if not isinstance(value, dict):
         return value
-    [(kind, content)] = value.items()
+    kind = value.get("type")
+    content = {name: decode(item) for name, item in value.items() if name != "type"}
     if kind == "dict":
-        return dict(_decode(content))
+        return dict(content.get("items", ()))
     if kind not in _KINDS:
-        raise SessionFileError(
-            f"The session file holds feedback of the unknown kind {kind!r}. "
-            "Import the package that defines it, and pass the update that handles it."
+        raise InputError(
+            f"There is a record of the unknown kind {kind!r}. If a plugin defines it, import that "
+            "package and pass the update that handles it."
         )
-    return _KINDS[kind](**{name: _decode(item) for name, item in content.items()})
+    return _KINDS[kind](**content)
+
+
+def _kind(cls: type) -> str:
+    # The package, not the module, so that moving a class does not orphan saved sessions.
+    return f"{cls.__module__.partition('.')[0]}.{cls.__name__}".removeprefix("xglkit.")

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from xglkit.core.labels import LabelValue
+
 
 @dataclass(frozen=True, eq=False)
 class Change:
@@ -18,11 +20,14 @@ class Change:
         The rows whose prediction changes. Empty unless there is a model both before and after.
     share : float or None
         Those rows as a share of the pool. None unless there is a model both before and after.
+    moves : dict of (label, label) to int
+        How many of those rows go from each class to each other one, the most first.
     """
 
     model: Any = field(repr=False)
     rows: np.ndarray = field(repr=False)
     share: float | None
+    moves: dict[tuple[LabelValue, LabelValue], int] = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
         if self.share is None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from types import MappingProxyType
 from typing import Any
 
@@ -38,6 +39,11 @@ class State:
     _history: History
     model: Any = None
     recipe: Recipe | None = None
+
+    @property
+    def history(self) -> History:
+        """All that the session has been told."""
+        return self._history
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -125,7 +131,9 @@ class State:
 
     def is_stable(self, rounds: int, tolerance: float) -> bool:
         """Tell whether each of the last turns changed at most this share of the predictions."""
-        changes = [turn.change for turn in self.turns[-rounds:]]
+        # A skip or a new name changes nothing, however far the model is from settled.
+        lessons = (t for t in reversed(self.turns) if any(item.teaches for item in t.feedback))
+        changes = [turn.change for turn in islice(lessons, rounds)]
         return len(changes) == rounds and all(c is not None and c <= tolerance for c in changes)
 
     def _encode(self, X: Inputs) -> Inputs:

@@ -4,7 +4,7 @@ import json
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ MOST_LEVELS_IN_RULES = 30
 class Column(ABC):
     """One column of the pool. Its values fall into bins: quartiles, or levels."""
 
+    kind: ClassVar[str]
+
     def __init__(self, name: str, series: pd.Series):
         self.name = name
         self.series = series
@@ -32,8 +34,12 @@ class Column(ABC):
         """The bin of each row."""
 
     @abstractmethod
+    def conditions(self, row: int) -> list[Condition]:
+        """Return the conditions that select the bin that a row is in."""
+
     def describe(self, row: int) -> str:
         """Name the bin that a row is in."""
+        return " and ".join(map(str, self.conditions(row)))
 
     @abstractmethod
     def meets(self, condition: Condition) -> np.ndarray:
@@ -79,6 +85,8 @@ class Column(ABC):
 class NumberColumn(Column):
     """Numbers, binned by quartile. Gaps form a bin of their own."""
 
+    kind = "number"
+
     @cached_property
     def values(self) -> np.ndarray:
         """The values as floats."""
@@ -90,15 +98,18 @@ class NumberColumn(Column):
         bins = np.searchsorted(edges, self.values).astype(np.int8)
         return np.where(np.isnan(self.values), np.int8(-1), bins)
 
-    def describe(self, row: int) -> str:
+    def conditions(self, row: int) -> list[Condition]:
         index = int(self.bins[row])
         if index < 0:
-            return str(Condition(self.name, "is", None))
-        if (self.values[self.bins == index] == self.values[row]).all():
-            return f"{self.name} is {self.show(row)}"
+            return [Condition(self.name, "is", None)]
         lower = [Condition(self.name, ">", edge) for edge in self._edges[:index][-1:]]
         upper = [Condition(self.name, "<=", edge) for edge in self._edges[index:][:1]]
-        return " and ".join(map(str, lower + upper))
+        return lower + upper or [Condition(self.name, "is not", None)]
+
+    def describe(self, row: int) -> str:
+        if (self.values[self.bins == self.bins[row]] == self.values[row]).all():
+            return f"{self.name} is {self.show(row)}"
+        return super().describe(row)
 
     def show(self, row: int) -> str:
         """Write a value out for a person."""
@@ -181,6 +192,8 @@ class NumberColumn(Column):
 class DateColumn(NumberColumn):
     """Dates, which conditions name as ISO strings."""
 
+    kind = "date"
+
     @cached_property
     def values(self) -> np.ndarray:
         return as_seconds(self.series)
@@ -202,6 +215,8 @@ class DateColumn(NumberColumn):
 class CategoryColumn(Column):
     """Strings, categories and booleans. Each level is a bin, and so are the gaps."""
 
+    kind = "category"
+
     def __init__(self, name: str, series: pd.Series):
         super().__init__(name, series)
         try:
@@ -216,8 +231,8 @@ class CategoryColumn(Column):
     def bins(self) -> np.ndarray:
         return self._codes
 
-    def describe(self, row: int) -> str:
-        return str(Condition(self.name, "is", self.levels[self.bins[row]]))
+    def conditions(self, row: int) -> list[Condition]:
+        return [Condition(self.name, "is", self.levels[self.bins[row]])]
 
     def meets(self, condition: Condition) -> np.ndarray:
         if condition.operator not in ("is", "is not"):

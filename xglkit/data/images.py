@@ -143,6 +143,9 @@ class Images(Data):
     def summary(self, row: int) -> str:
         return self.names[row] if self.names else f"image {row}"
 
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        return {"file": self.summary(row)}
+
     def html(self, row: int, weights: Mapping[str, float]) -> str:
         return pictures.as_html(self.picture(row, weights), self.summary(row))
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.models import parts
 from xglkit.core.randomness import generator
-from xglkit.core.rules import Condition
+from xglkit.core.rules import Condition, Rule
 from xglkit.data.columns import CategoryColumn, as_column
 from xglkit.data.encoding import TableEncoder, TableEraser, as_frame, joined_texts
 from xglkit.data.presence import draw_removals
@@ -65,7 +66,7 @@ class Table(Data):
                 f"X has two columns named {names[names.duplicated()][0]!r}. Rename one."
             )
         if text is None:
-            text = [key for key in frame.columns if not self._is_array and _is_prose(frame[key])]
+            text = [key for key in frame.columns if not self._is_array and is_prose(frame[key])]
         self._text_keys = [self._keys[self._check_column(key)] for key in text]
         self._columns = {
             name: as_column(name, frame[key])
@@ -90,6 +91,34 @@ class Table(Data):
 
     def show(self, row: int) -> str:
         return self._spell(row, self._keys)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        columns = self._columns
+        return {name: columns[name].kind if name in columns else "text" for name in self._keys}
+
+    def levels(self, column: str) -> list[str]:
+        found = self._columns.get(column)
+        slots = found.encoder().slots if isinstance(found, CategoryColumn) else {}
+        return [level for level in slots if level is not None]
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        keys = islice(self._keys.items(), most)
+        return {name: _spell(self._frame[key].iloc[row]) for name, key in keys}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        documents = {str(key): Document(self._frame[key].iloc[row]) for key in self._text_keys}
+        return {
+            name: [(piece, word and self._word_feature(word)) for piece, word in document.pieces()]
+            for name, document in documents.items()
+        }
+
+    def rule_for(self, row: int, feature: str) -> Rule | None:
+        column = self._columns.get(feature)
+        return Rule(column.conditions(row)) if column else None
+
+    def frame(self) -> pd.DataFrame:
+        return self._given.set_axis(list(self._keys), axis=1)
 
     def html(self, row: int, weights: Mapping[str, float]) -> str:
         by_word = {
@@ -221,8 +250,8 @@ class Table(Data):
         return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
 
     def _spell(self, row: int, names: Iterable[str]) -> str:
-        cells = ((name, self._frame[self._keys[name]].iloc[row]) for name in names)
-        return ", ".join(f"{name}: {_spell(value)}" for name, value in cells)
+        cells = self.cells(row)
+        return ", ".join(f"{name}: {cells[name]}" for name in names)
 
     def _as_input(self, frame: pd.DataFrame) -> Inputs:
         return np.ascontiguousarray(frame.to_numpy()) if self._is_array else frame
@@ -250,7 +279,8 @@ def vectorised_columns(estimator: Any) -> list[Hashable] | None:
     return [column for _, _, column in routers[0].transformers if isinstance(column, str)]
 
 
-def _is_prose(series: pd.Series) -> bool:
+def is_prose(series: pd.Series) -> bool:
+    """Tell whether a column's values are several words long and rarely repeat."""
     if pd.api.types.infer_dtype(series, skipna=True) != "string":
         return False
     sample = series.dropna().iloc[:: max(len(series) // 1000, 1)]

@@ -30,6 +30,8 @@ class Text(Data):
     ----------
     texts : sequence of str
         None and NaN count as empty texts.
+    name : str, default="text"
+        What the column of these texts is called in a file.
 
     Examples
     --------
@@ -37,7 +39,7 @@ class Text(Data):
     ('good',)
     """
 
-    def __init__(self, texts: Sequence[str] | np.ndarray):
+    def __init__(self, texts: Sequence[str] | np.ndarray, name: str = "text"):
         for row, text in enumerate(texts):
             if not isinstance(text, str) and pd.isna(text) is not True:
                 raise InputError(
@@ -45,12 +47,23 @@ class Text(Data):
                     "pass a frame or rows of equal length; for one column, X.reshape(-1, 1)."
                 )
         super().__init__(as_texts(texts))
+        self.name = name
 
     def subset(self, rows: Rows) -> Data:
-        return Text(self.take(rows))
+        return Text(self.take(rows), self.name)
 
     def show(self, row: int) -> str:
         return self.X[row]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {self.name: "text"}
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        return {self.name: self.X[row]}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        return {self.name: list(Document(self.X[row]).pieces())}
 
     def html(self, row: int, weights: Mapping[str, float]) -> str:
         marked = (

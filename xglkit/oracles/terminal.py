@@ -148,8 +148,8 @@ class _Browser:
             case ["back"]:
                 self._overview(self.query.regions)
             case ["find", *words] if words:
-                text, show = " ".join(words).casefold(), self.state.data.show
-                self._list([row for row in self.query.rows if text in show(row).casefold()])
+                found = self.state.data.search(" ".join(words))
+                self._list([row for row in self.query.rows if found[row]])
             case ["show", row]:
                 _say(self.state.data.show(self._row(row)))
             case ["label", first, *rest] if rest:

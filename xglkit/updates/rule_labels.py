@@ -1,12 +1,13 @@
 """Labels given to whole rules."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.errors import check_count, check_number
-from xglkit.core.feedback import AuditLabel, RuleLabel
+from xglkit.core.feedback import Feedback, RuleLabel
 from xglkit.core.interfaces import Update
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
@@ -35,12 +36,17 @@ class RuleLabels(Update):
             return recipe
         # One order for all turns, so that a rule's sample stays the same as rows get labelled.
         order = rng.permutation(len(state.data))
-        free = np.ones(len(state.data), dtype=bool)
-        free[list(state.labels)] = False
-        free[[item.row for item in state.feedback if isinstance(item, AuditLabel)]] = False
-        for item in reversed(feedback):
-            selected = state.data.select(item.rule) & free
-            free &= ~selected
+        for item, selected in claims(feedback, state):
             rows = np.sort(order[selected[order]][: self.most_rows])
             recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=self.weight)
         return recipe
+
+
+def claims(feedback: Iterable[Feedback], state: State) -> Iterator[tuple[RuleLabel, np.ndarray]]:
+    """Yield each `RuleLabel`, the latest first, with the mask of the rows that it decides."""
+    free = np.ones(len(state.data), dtype=bool)
+    free[[*state.labels, *state.history.audit]] = False
+    for item in reversed([item for item in feedback if isinstance(item, RuleLabel)]):
+        selected = state.data.select(item.rule) & free
+        free &= ~selected
+        yield item, selected
