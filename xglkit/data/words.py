@@ -1,20 +1,36 @@
 """Words in any script: finding them in a text, and taking them out."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import regex
 
+# Only the standard library is used, because exported models take this module with them.
+
+
+def _category(name: str) -> str:
+    """Return the characters of a Unicode category, as ranges for a pattern."""
+    codes = np.flatnonzero(np.char.startswith(_CATEGORIES, name))
+    runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
+    return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs)
+
+
+_CATEGORIES = np.array([unicodedata.category(chr(code)) for code in range(0x20000)], dtype="U2")
+_MARKS = _category("M")
 # Scripts without spaces have no words that a pattern could find, so each character counts as one.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_CHARACTER = rf"[{_UNSPACED}&&\w]\p{{M}}*"
-_WORD = regex.compile(
-    rf"([\w--{_UNSPACED}]+|{_CHARACTER}|\p{{Extended_Pictographic}}\p{{M}}*)", regex.VERSION1
+_UNSPACED = (
+    "\u0e00-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Myanmar, Khmer
+    "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
 )
-_ASCII_WORD = regex.compile(r"([0-9A-Za-z_]+)")  # the same words in plain text, found faster
-_PAIR = regex.compile(rf"(?!\p{{M}})(?>{_CHARACTER}){{2}}", regex.VERSION1)
+_CHARACTER = rf"(?=\w)[{_UNSPACED}][{_MARKS}]*+"
+_LETTER = rf"[^\W{_UNSPACED}]"
+_EMOJI = rf"[{_category('So')}][{_MARKS}]*"
+_WORD = re.compile(rf"({_LETTER}(?:{_LETTER}+|[{_MARKS}\u200c\u200d])*+|{_CHARACTER}|{_EMOJI})")
+_ASCII_WORD = re.compile(r"([0-9A-Za-z_]+)")  # the same words in plain text, found faster
+_PAIR = re.compile(rf"(?=({_CHARACTER}{_CHARACTER}))")  # a lookahead, so that pairs overlap
 
 
 def words(text: str) -> list[str]:
@@ -26,7 +42,7 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """Return what the default model counts: words, and character pairs in unspaced scripts."""
-    return words(text) + ([] if text.isascii() else _PAIR.findall(_fold(text), overlapped=True))
+    return words(text) + ([] if text.isascii() else _PAIR.findall(_fold(text)))
 
 
 def is_unspaced(text: str) -> bool:
@@ -37,6 +53,11 @@ def is_unspaced(text: str) -> bool:
 def as_texts(values: Iterable[Any]) -> np.ndarray:
     """Return an array of strings in which a gap is an empty text."""
     return np.array([str(value) if isinstance(value, str) else "" for value in values], object)
+
+
+def text_column(X: Any, name: str) -> np.ndarray:
+    """Return texts that are given as they are, or as a column of a frame."""
+    return as_texts(X[name] if hasattr(X, "columns") else X)
 
 
 def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
