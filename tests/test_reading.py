@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import xglkit as xk
-from xglkit.data.cells import typed, unified
+from xglkit.data.cells import Converter, typed, unified
+from xglkit.data.kinds import guess_kinds
 from xglkit.data.reading import read_cells
 
 CLEAN = """\
@@ -93,3 +94,75 @@ def test_what_is_ambiguous_or_broken_is_named(read, content, cause):
 
 def test_spellings_of_one_label_are_merged():
     assert unified(pd.Series(["spam", "Spam", "Spam", "NA"])).tolist() == [*["Spam"] * 3, "NA"]
+
+
+def test_every_format_reads_as_the_clean_one(tmp_path):
+    EXPECTED.to_excel(tmp_path / "a.xlsx", index=False, startrow=2)
+    EXPECTED.to_excel(tmp_path / "indexed.XLSX", engine="openpyxl")
+    EXPECTED.to_parquet(tmp_path / "a.parquet")
+    EXPECTED.astype({"zip": "category"}).set_index("amount").to_parquet(tmp_path / "indexed.pq")
+    EXPECTED.to_json(tmp_path / "a.jsonl.gz", orient="records", lines=True, date_format="iso")
+    for path in tmp_path.iterdir():
+        pd.testing.assert_frame_equal(typed(read_cells(path)).reset_index(drop=True), EXPECTED)
+
+
+def test_json_lines_may_lack_keys_nest_values_and_cut_an_emoji(read):
+    table = read('\ufeff{"a": 1, "b": ["x"]}\r\n\n{"b": "hi \\ud83d\u2028there"}\n', "a.jsonl")
+    assert table.fillna(0).to_dict("list") == {"a": [1, 0], "b": ["['x']", "hi ?\u2028there"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.xlsx", "a,b\n1,2\n", "as an Excel workbook"),
+        ("a.xls", "", "Save .* as .xlsx"),
+        ("a.parquet", "a,b\n1,2\n", "as Parquet"),
+        ("a.jsonl", '{"a": 1}\n{"a": \n', "Line 2 .* not a JSON object"),
+        ("a.json", '[{"a": 1}]', "Put one on each line"),
+    ],
+)
+def test_a_file_that_is_not_what_its_name_says_is_named(read, name, content, cause):
+    with pytest.raises(xk.InputError, match=cause):
+        read(content, name)
+
+
+def test_columns_that_would_mislead_a_model_are_flagged():
+    n = range(40)
+    columns = {
+        "ticket_id": [str(7 * i % 41) for i in n],
+        "position": [str(i + 5) for i in n],
+        "email": [f"u{i}@example.org" for i in n],
+        "Label": ["a", "b"] * 20,
+        "country": ["NL"] * 40,
+        "typo": [*map(str, range(0, 78, 2)), "1O"],
+        "amount": [str(i * i) for i in n],
+        "day": [f"2024-01-{i % 28 + 1:02}" for i in n],
+        "queue": ["north", "south"] * 20,
+        "body": [f"please look at my order number {i} today" for i in n],
+    }
+    guesses = guess_kinds(pd.DataFrame(columns))
+    kinds = [guess.kind for guess in guesses.values()]
+    assert kinds == [*["ignore"] * 6, "number", "date", "category", "text"]
+    assert [name for name in guesses if " id" in guesses[name].note] == list(columns)[:3]
+    assert "'1O' on line 39" in guesses["typo"].note
+
+
+@pytest.mark.parametrize(("kind", "good"), [("number", "1.5"), ("date", "2024-01-31")])
+def test_a_cell_that_does_not_fit_a_chosen_type_is_named(kind, good):
+    converter = Converter(pd.DataFrame({"a": [good] * 30 + ["soon", good]}))
+    with pytest.raises(xk.InputError, match=f"'soon' on line 30, column 'a', is not a {kind}"):
+        converter.convert("a", kind)
+
+
+def test_one_column_of_texts_is_not_cut_at_their_punctuation(read):
+    texts = ["hello", "yes; and no", "one, two", "a | b", "fine", "ok; bye", "thanks"]
+    assert read(pd.DataFrame({"text": texts}).to_csv(index=False))["text"].tolist() == texts
+    with pytest.raises(xk.InputError, match=r"Line 4 .* Quote"):
+        read("\n".join(["text", *texts]))
+
+
+def test_a_cover_sheet_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"About": ["Sales of 2021"]}).to_excel(book, sheet_name="Cover", index=False)
+        EXPECTED.to_excel(book, sheet_name="Sales", index=False)
+    assert list(read_cells(tmp_path / "a.xlsx")) == list(EXPECTED)

@@ -95,3 +95,9 @@ class Journal:
                 f"Cannot use {self.path} as a session file: {error}. Nothing was recorded. Check "
                 "that its folder exists and is writable, and that it is a session or a new name."
             ) from error
+
+
+def is_database(path: Path) -> bool:
+    """Tell whether a file starts as every session file does."""
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"

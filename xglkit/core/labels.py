@@ -1,5 +1,6 @@
 """What may serve as a label."""
 
+import re
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any, TypeAlias
 
@@ -17,6 +18,8 @@ def check_label(label: Any) -> LabelValue:
         label = label.item()
     if isinstance(label, str) and not label.strip():
         raise InputError("A label cannot be blank. Use None in `labels` where it is unknown.")
+    if isinstance(label, str) and re.search("[\0\ud800-\udfff]", label):
+        raise InputError(f"The label {label!r} holds a character that is not text. Remove it.")
     if isinstance(label, str | int) or (isinstance(label, float) and label.is_integer()):
         return label
     raise InputError(

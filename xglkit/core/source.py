@@ -1,6 +1,7 @@
 """Where a pool was read from."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from xglkit.core.records import Record
 
@@ -22,3 +23,7 @@ class Source(Record):
 
     path: str
     columns: dict[str, str]
+
+    def locate(self, session: Path) -> Path:
+        """Return where the data is, given where the session file is."""
+        return (session.resolve().parent / self.path).resolve()

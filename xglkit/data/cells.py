@@ -1,7 +1,9 @@
 """From the text of cells to numbers, dates, categories and labels."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Mapping, Sequence
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -27,41 +29,91 @@ TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 def typed(table: pd.DataFrame, text: Collection[str] = ()) -> pd.DataFrame:
     """Give each column of text cells its type. Those named in `text` stay as they are."""
-    values = {
-        name: cells[~cells.str.lower().isin(GAPS + SPREADSHEET_ERRORS)]
-        for name, cells in table.items()
-        if name not in text
-    }
-    numbers = {name: _number_readings(cells) for name, cells in values.items()}
-    # Columns that can be read in one way only show which decimal mark the file uses.
-    marks = {mark for readings in numbers.values() if len(readings) == 1 for mark in readings}
-    columns = dict(table.items())
-    for name, cells in values.items():
-        if readings := numbers[name]:
-            columns[name] = _choose_number(name, cells, readings, marks)
-        elif (dates := _dates(name, cells)) is not None:
-            columns[name] = dates
-        else:
-            _check_not_mistyped(name, cells)
-            columns[name] = table[name].where(table[name] != "")
+    converter = Converter(table.drop(columns=list(text)))
+    columns = {name: table[name] if name in text else converter.infer(name) for name in table}
     return pd.DataFrame(columns, index=table.index)
 
 
-def unified(cells: pd.Series) -> pd.Series:
-    """Give values that differ only in letter case or spacing their most common spelling."""
-    counts = cells.value_counts()
-    commonest: dict[str, str] = {}
+class Converter:
+    """Converts the columns of a table of text cells, whose index is the line of each row."""
+
+    def __init__(self, cells: pd.DataFrame):
+        self.cells = cells
+        self._values = {name: _without_gaps(column) for name, column in cells.items()}
+        self._numbers = {name: _number_readings(column) for name, column in self._values.items()}
+        # Columns that can be read in one way only show which decimal mark the file uses.
+        self._marks = {mark for each in self._numbers.values() if len(each) == 1 for mark in each}
+
+    def infer(self, name: str) -> pd.Series:
+        """Return a column as numbers if it can be, or else as dates, or else as strings."""
+        if self._numbers[name]:
+            return self.convert(name, "number")
+        if (dates := _dates(name, self._values[name])) is not None:
+            return dates.reindex(self.cells.index)
+        _check_not_mistyped(name, self._values[name])
+        return self.cells[name].where(self.cells[name] != "")
+
+    def convert(self, name: str, kind: str, levels: Sequence[str] = ()) -> pd.Series:
+        """Return a column as a number, date, category or text, or name a cell that is not."""
+        cells, values = self.cells[name], self._values[name]
+        if kind == "text":
+            return cells
+        if kind == "category":
+            return unified(cells.where(cells != ""), levels)
+        if kind == "number" and self._numbers[name]:
+            numbers = _choose_number(name, values, self._numbers[name], self._marks)
+            return numbers.reindex(cells.index)
+        if kind == "date" and (dates := _dates(name, values)) is not None:
+            return dates.reindex(cells.index)
+        raise _misfit(name, values, kind)
+
+    def frame(
+        self, kinds: Mapping[str, str], levels: Mapping[str, Sequence[str]] | None = None
+    ) -> pd.DataFrame:
+        """Return these columns, with categories spelt as the known levels are."""
+        known = levels or {}
+        return pd.DataFrame(
+            {name: self.convert(name, kind, known.get(name, ())) for name, kind in kinds.items()}
+        )
+
+
+def unified(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
+    """Give values that differ only in letter case or spacing a known spelling, or the commonest."""
+    preferred: dict[str, str] = {}
     spelling = {
-        value: commonest.setdefault(" ".join(value.casefold().split()), value)
-        for value in counts.index
+        value: preferred.setdefault(" ".join(normalize("NFKC", value).casefold().split()), value)
+        for value in [*known, *cells.value_counts().index]
     }
     return cells.map(spelling)
+
+
+def as_labels(cells: pd.Series) -> pd.Series:
+    """Return the cells that hold a label, with one spelling for each class, 1 and 1.0 included."""
+    return unified(cells[cells != ""].str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True))
 
 
 def is_identifier(cells: pd.Series) -> bool:
     """Tell whether a column is named like an id or a row number, and hardly repeats."""
     named = re.search(r"(?i:(^|[\W_])id$|^(#|index|no\.?|row|unnamed: 0)$)|[a-z]I[dD]$", cells.name)
     return bool(named) and cells.nunique() > 0.9 * len(cells)
+
+
+def _without_gaps(cells: pd.Series) -> pd.Series:
+    return cells[~cells.str.lower().isin(GAPS + SPREADSHEET_ERRORS)]
+
+
+def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
+    """Make the error that names the first cell which stops a column from being of a kind."""
+
+    def fits(n_cells: int) -> bool:
+        head = cells.head(n_cells)
+        return bool(_number_readings(head) if kind == "number" else _date_readings(head))
+
+    first = bisect_left(range(1, len(cells)), True, key=lambda n_cells: not fits(n_cells))
+    return InputError(
+        f"{cells.iloc[first]!r} on line {cells.index[first]}, column {name!r}, is not a {kind} in "
+        "the form of the others. Correct or empty that cell, or give the column another type."
+    )
 
 
 def _number_readings(cells: pd.Series) -> dict[str, pd.Series]:
@@ -110,17 +162,22 @@ def _check_not_mistyped(name: str, cells: pd.Series) -> None:
         )
 
 
-def _dates(name: str, cells: pd.Series) -> pd.Series | None:
+def _date_readings(cells: pd.Series) -> list[pd.Series]:
+    """Return the column as dates, for each spelling in which all its cells are dates."""
     head = cells.head(20)
     if not head.str.fullmatch(r"(?=.*[0-9].*[0-9]{2})(?=.*[-/. ].*[-/. ]).{6,35}").all():
-        return None
+        return []
 
     def parse(part: pd.Series, spelling: str) -> pd.Series:
         return pd.to_datetime(part, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
 
     spellings = ["ISO8601", *(date + time for date in DATE_FORMATS for time in TIME_FORMATS)]
     likely = (parse(cells, each) for each in spellings if parse(head, each).notna().all())
-    first, *others = [dates for dates in likely if dates.notna().all()] or [None]
+    return [dates for dates in likely if dates.notna().all()]
+
+
+def _dates(name: str, cells: pd.Series) -> pd.Series | None:
+    first, *others = _date_readings(cells) or [None]
     for other in others:
         if (differing := cells[other != first]).size:
             raise InputError(

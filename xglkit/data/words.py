@@ -3,51 +3,42 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 # Only the standard library is used, because exported models take this module with them.
 
-
-def _category(name: str) -> str:
-    """Return the characters of a Unicode category, as ranges for a pattern."""
-    codes = np.flatnonzero(np.char.startswith(_CATEGORIES, name))
-    runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
-    return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs)
-
-
-_CATEGORIES = np.array([unicodedata.category(chr(code)) for code in range(0x20000)], dtype="U2")
-_MARKS = _category("M")
 # Scripts without spaces have no words that a pattern could find, so each character counts as one.
 _UNSPACED = (
     "\u0e00-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Myanmar, Khmer
     "\u3005-\u3007\u3040-\u30ff\u31f0-\u31ff\uff66-\uff9f"  # kana
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
 )
-_CHARACTER = rf"(?=\w)[{_UNSPACED}][{_MARKS}]*+"
-_LETTER = rf"[^\W{_UNSPACED}]"
-_EMOJI = rf"[{_category('So')}][{_MARKS}]*"
-_WORD = re.compile(rf"({_LETTER}(?:{_LETTER}+|[{_MARKS}\u200c\u200d])*+|{_CHARACTER}|{_EMOJI})")
 _ASCII_WORD = re.compile(r"([0-9A-Za-z_]+)")  # the same words in plain text, found faster
-_PAIR = re.compile(rf"(?=({_CHARACTER}{_CHARACTER}))")  # a lookahead, so that pairs overlap
+
+
+class _Patterns(NamedTuple):
+    word: re.Pattern[str]
+    pair: re.Pattern[str]
 
 
 def words(text: str) -> list[str]:
     """Return the words of a text in order, in lower case."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    return list(map(_fold, _WORD.findall(text)))
+    return list(map(_fold, _patterns().word.findall(text)))
 
 
 def terms(text: str) -> list[str]:
     """Return what the default model counts: words, and character pairs in unspaced scripts."""
-    return words(text) + ([] if text.isascii() else _PAIR.findall(_fold(text)))
+    return words(text) + ([] if text.isascii() else _patterns().pair.findall(_fold(text)))
 
 
 def is_unspaced(text: str) -> bool:
     """Tell whether `terms` finds more than the words."""
-    return not text.isascii() and _PAIR.search(text) is not None
+    return not text.isascii() and _patterns().pair.search(text) is not None
 
 
 def as_texts(values: Iterable[Any]) -> np.ndarray:
@@ -85,7 +76,7 @@ class Document:
     def __init__(self, text: str):
         # Even pieces lie between the words, and odd pieces are the words.
         self._pieces = np.array(
-            (_ASCII_WORD if text.isascii() else _WORD).split(text), dtype=object
+            (_ASCII_WORD if text.isascii() else _patterns().word).split(text), dtype=object
         )
         self._folded = [_fold(piece) for piece in self._pieces[1::2]]
         self.words = list(dict.fromkeys(self._folded))
@@ -109,6 +100,25 @@ class Document:
         for word, piece in zip(self._folded, self._pieces[1::2], strict=True):
             found[word].append(piece)
         return [" ".join(pieces) for pieces in found.values()]
+
+
+@cache
+def _patterns() -> _Patterns:
+    """Build the patterns for text that is not ASCII, which `re` has no character classes for."""
+    categories = np.array([unicodedata.category(chr(code)) for code in range(0x20000)])
+
+    def ranges(*names: str) -> str:
+        codes = np.flatnonzero(np.isin(categories, names))
+        runs = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
+        return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs)
+
+    marks, letter = ranges("Mn", "Mc", "Me"), rf"[^\W{_UNSPACED}]"
+    spaced = rf"{letter}(?:{letter}+|[{marks}\u200c\u200d])*+"
+    character = rf"(?=\w)[{_UNSPACED}][{marks}]*+"
+    emoji = rf"[{ranges('So')}][{marks}]*"
+    # Pairs are found by looking ahead, so that they overlap.
+    pair = rf"(?=({character}{character}))"
+    return _Patterns(re.compile(f"({spaced}|{character}|{emoji})"), re.compile(pair))
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,68 @@
+"""Reading the formats whose values have types: Excel, Parquet and JSON Lines."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import pandas as pd
+
+from xglkit.core.errors import InputError
+
+
+def read_sheet(path: Path) -> dict[int, list[Any]]:
+    """Return the rows that are not empty in the largest visible sheet, by their number."""
+    from openpyxl import load_workbook  # slow to import
+
+    try:
+        with path.open("rb") as file:
+            sheets = load_workbook(file, read_only=True, data_only=True).worksheets
+            visible = (_rows(sheet) for sheet in sheets if sheet.sheet_state == "visible")
+            return max(visible, key=len, default={})
+    except (OSError, KeyError, ValueError, ParseError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"Cannot read {path} as an Excel workbook: {error}. Save it as .xlsx, with no password."
+        ) from error
+
+
+def read_parquet(path: Path) -> pd.DataFrame:
+    """Return a Parquet file's table. The index counts rows from 1."""
+    try:
+        table = pd.read_parquet(path, dtype_backend="pyarrow")
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+    table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
+    return table.set_axis(range(1, len(table) + 1))
+
+
+def parse_json_lines(text: str, path: Path) -> pd.DataFrame:
+    """Return one row for each line's object. The index is the line's number."""
+    records = {}
+    for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+        if line.strip():
+            try:
+                records[number] = json.loads(line)
+            except (ValueError, RecursionError):
+                records[number] = None
+            if not isinstance(records[number], dict):
+                raise InputError(
+                    f"Line {number} of {path} is not a JSON object. Put one on each line, as in "
+                    '{"text": "hello"}.'
+                )
+    return pd.DataFrame(list(records.values()), index=list(records), dtype=object)
+
+
+def spell(value: Any) -> str:
+    """Write a value as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode().strip()  # JSON may hold half an emoji
+    if pd.isna(value) is True:
+        return ""
+    return str(value).removesuffix(".0" if isinstance(value, float) else " 00:00:00")
+
+
+def _rows(sheet: Any) -> dict[int, list[Any]]:
+    sheet.reset_dimensions()  # some programs save wrong ones
+    rows = enumerate(sheet.iter_rows(values_only=True), 1)
+    return {line: list(row) for line, row in rows if any(map(spell, row))}

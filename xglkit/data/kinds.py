@@ -1,0 +1,55 @@
+"""Guessing what each column of a file is, for a person to check."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from xglkit.core.errors import InputError
+from xglkit.data.cells import Converter, is_identifier
+from xglkit.data.columns import as_column
+from xglkit.data.table import is_prose
+
+#: With fewer rows, values may all differ by chance.
+ENOUGH_ROWS = 20
+LABEL_NAMES = {"class", "label", "labels", "target"}
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The kind of a column, and anything about it that a person should look at."""
+
+    kind: str
+    note: str = ""
+
+
+def guess_kinds(cells: pd.DataFrame) -> dict[str, Guess]:
+    """Guess the kind of each column. One that would mislead a model is ignored, with a note."""
+    converter = Converter(cells)
+    return {name: _guess(name, converter) for name in cells.columns}
+
+
+def _guess(name: str, converter: Converter) -> Guess:
+    cells = converter.cells[name]
+    if name.casefold() in LABEL_NAMES:
+        return Guess("ignore", "Named like the answer. If it holds labels, use it as the label.")
+    if cells.nunique() == 1:
+        return Guess("ignore", "The same in every row." if cells.iloc[0] else "Empty.")
+    identifier = Guess("ignore", "Looks like an id: nearly every value differs.")
+    if is_identifier(cells):
+        return identifier
+    try:
+        values = converter.infer(name)
+    except InputError as error:
+        return Guess("ignore", str(error))
+    # Addresses and codes are made of several words too.
+    is_code = cells.str.fullmatch("[!-~]*").all()
+    kind = "text" if is_prose(values) and not is_code else as_column(name, values).kind
+    if len(values) >= ENOUGH_ROWS and _names_rows(values, kind):
+        return identifier
+    return Guess(kind)
+
+
+def _names_rows(values: pd.Series, kind: str) -> bool:
+    if kind == "number":
+        return bool((values.diff().iloc[1:] == 1).all())
+    return kind == "category" and values.nunique() > 0.9 * len(values)

@@ -1,0 +1,91 @@
+"""From a file or a folder of images to a pool and its starting labels."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError, unknown
+from xglkit.core.source import KINDS
+from xglkit.data.cells import Converter, as_labels
+from xglkit.data.folders import read_images
+from xglkit.data.kinds import Guess, guess_kinds
+from xglkit.data.reading import as_cells, read_original
+from xglkit.data.table import Table
+from xglkit.data.text import Text
+
+MOST_CLASSES = 1000
+
+
+class DataFile:
+    """A table, or a folder of images, that has been read but whose columns have no kinds yet.
+
+    A folder is a table of each image's ``file`` and the ``folder`` that it lies in.
+
+    Attributes
+    ----------
+    original : DataFrame
+        The values as the file has them.
+    cells : DataFrame
+        The same as text.
+    images : Images or None
+    """
+
+    def __init__(self, path: Path):
+        self.path = path
+        self.images = read_images(path) if path.is_dir() else None
+        if self.images is None:
+            self.original = read_original(path)
+        else:
+            files = pd.Series(self.images.names)
+            folders = files.str.extract("^(.*?)/", expand=False).fillna("")
+            self.original = pd.DataFrame({"file": files, "folder": folders})
+        self.cells = as_cells(self.original)
+
+    def guess(self) -> dict[str, Guess]:
+        """Guess the kind of each column."""
+        if self.images is None:
+            return guess_kinds(self.cells)
+        note = "If each subfolder is a class, use it as the label."
+        return {"folder": Guess("ignore", note)} if any(self.cells["folder"]) else {}
+
+    def data(self, kinds: Mapping[str, str]) -> Data:
+        """Return the pool that columns of these kinds make."""
+        self._check(kinds)
+        used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
+        data: Data
+        if self.images is not None:
+            data = self.images
+        elif not used:
+            raise InputError("No column is left to learn from. Give at least one a type.")
+        elif list(used.values()) == ["text"]:
+            [name] = used
+            data = Text(self.cells[name].to_numpy(), name)
+        else:
+            texts = [name for name, kind in used.items() if kind == "text"]
+            data = Table(Converter(self.cells).frame(used), text=texts)
+        data.original = self.original
+        return data
+
+    def labels(self, kinds: Mapping[str, str]) -> dict[int, str]:
+        """Return the labels that the file has already, by row."""
+        name = next((name for name, kind in kinds.items() if kind == "label"), None)
+        if name is None:
+            return {}
+        labels = as_labels(self.cells[name].reset_index(drop=True))
+        if (n_classes := labels.nunique()) > min(MOST_CLASSES, max(len(labels) / 2, 20)):
+            raise InputError(
+                f"The column {name!r} has {n_classes:,} different values in {len(labels):,} cells. "
+                f"A column of labels has up to {MOST_CLASSES:,} classes that repeat."
+            )
+        return labels.to_dict()
+
+    def _check(self, kinds: Mapping[str, str]) -> None:
+        for name, kind in kinds.items():
+            if kind not in KINDS:
+                raise unknown("kind of column", kind, KINDS)
+            if name not in self.cells.columns and kind != "ignore":
+                raise InputError(f"{self.path} has no column {name!r}. Was it renamed or removed?")
+        if len(labelled := [name for name, kind in kinds.items() if kind == "label"]) > 1:
+            raise InputError(f"Only one column can be the label; got {' and '.join(labelled)}.")
