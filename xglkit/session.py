@@ -13,9 +13,16 @@ from numpy.random import Generator
 from scipy.stats import binomtest
 
 from xglkit.core.data import Data
-from xglkit.core.errors import InputError, PluginError, SessionFileError, check_count, check_number, unknown
+from xglkit.core.errors import (
+    InputError,
+    PluginError,
+    SessionFileError,
+    check_count,
+    check_number,
+    unknown,
+)
 from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone, replay
+from xglkit.core.history import Asked, Event, Started, Told, Turn, Undone, replay
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
 from xglkit.core.journal import Journal
@@ -115,6 +122,12 @@ class Session:
         return self._journal.path if self._journal else None
 
     @property
+    def data_path(self) -> Path | None:
+        """The file or folder that the pool was read from, if `xglkit teach` read it."""
+        source = self._state.data.source
+        return source.locate(self.path) if source and self.path else None
+
+    @property
     def state(self) -> State:
         """The read-only view that strategies, explainers and oracles get."""
         return self._state
@@ -155,7 +168,13 @@ class Session:
                 self._query = query.about(self._state.data)
         return self._query
 
-    def tell(self, feedback: Feedback | Iterable[Feedback], author: str | None = None, *, key: str | None = None) -> Change:
+    def tell(
+        self,
+        feedback: Feedback | Iterable[Feedback],
+        author: str | None = None,
+        *,
+        key: str | None = None,
+    ) -> Change:
         """Give feedback as one turn, with or without a query, and refit.
 
         If anything fails, nothing is recorded and the session stays as it was.
@@ -314,7 +333,9 @@ class Session:
         if not n_turns:
             raise InputError("There is nothing to undo: no turn is in force.")
         if not isinstance(position, Integral) or not -n_turns <= position < n_turns:
-            raise InputError(f"Unknown turn {position!r}. The turns in force are 0 to {n_turns - 1}.")
+            raise InputError(
+                f"Unknown turn {position!r}. The turns in force are 0 to {n_turns - 1}."
+            )
         return self._history.turns[position]
 
     def _check_model(self) -> None:
@@ -328,9 +349,11 @@ def _as_list(value: Any) -> list[Any]:
 
 def _start(data: Data, labels: Any, classes: Any, seed: int, saved: bool) -> Started:
     given = {} if labels is None else known_labels(labels, len(data))
+    named = () if classes is None else tuple(dict.fromkeys(map(check_label, _as_list(classes))))
+    check_classes(named)
     return Started(
         seed=check_count("seed", seed, minimum=0),
-        classes=() if classes is None else check_classes(map(check_label, _as_list(classes))),
+        classes=named,
         labels={data.check_row(row): label for row, label in given.items()},
         n_rows=len(data),
         fingerprint=data.fingerprint() if saved else "",
@@ -370,7 +393,9 @@ def _check_feedback(feedback: Any, state: State) -> tuple[Feedback, ...]:
 
 def _check_renaming(item: RenameClass, turn: list[Feedback], state: State) -> None:
     if not all(isinstance(other, RenameClass) for other in turn):
-        raise InputError("Rename classes in a turn of their own, so that it is clear which is meant.")
+        raise InputError(
+            "Rename classes in a turn of their own, so that it is clear which is meant."
+        )
     if item.old not in state.classes:
         raise unknown("class", item.old, state.classes)
     if item.new in state.classes:

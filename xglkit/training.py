@@ -38,7 +38,9 @@ class Trainer:
 
     def state(self, history: History) -> State:
         """Fit the model, and check that it can predict the pool."""
-        untaught = not any(item.teaches or isinstance(item, RenameClass) for item in history.feedback)
+        untaught = not any(
+            item.teaches or isinstance(item, RenameClass) for item in history.feedback
+        )
         recipe = self._updated(self._labelled(history), State(self._data, history))
         with self._blaming_the_estimator():
             if self._brought is None:

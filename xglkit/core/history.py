@@ -109,6 +109,13 @@ class History:
             case Undone(turn):
                 return replace(self, revision=self.revision + 1)._undone(turn)
 
+    def turn(self, turn_id: int) -> Turn:
+        """Return the turn in force that has this id."""
+        for turn in self.turns:
+            if turn.id == turn_id:
+                return turn
+        raise InputError(f"Turn {turn_id} is not in force. It may have been undone already.")
+
     def present_name(self, label: LabelValue, revision: int = 0) -> LabelValue:
         """Return what the class that had this name at some revision is called now."""
         for when, old, new in self.renamings:
@@ -185,11 +192,11 @@ class History:
         return replace(history, turns=(*history.turns, turn), shown=None, keys=keys)
 
     def _undone(self, turn_id: int) -> Self:
-        undone = next((turn for turn in self.turns if turn.id == turn_id), None)
-        if undone is None:
-            raise InputError(f"Turn {turn_id} is not in force. It may have been undone already.")
+        undone = self.turn(turn_id)
         turns = tuple(turn for turn in self.turns if turn is not undone)
-        history = replace(self, turns=turns, shown=undone.query if undone is self.turns[-1] else None)
+        history = replace(
+            self, turns=turns, shown=undone.query if undone is self.turns[-1] else None
+        )
         for item in reversed(undone.feedback):
             if isinstance(item, RenameClass):
                 history = history._renamed(item.new, item.old)
@@ -204,7 +211,9 @@ class History:
         start = replace(
             self.start,
             classes=tuple(new if label == old else label for label in self.start.classes),
-            labels={row: new if label == old else label for row, label in self.start.labels.items()},
+            labels={
+                row: new if label == old else label for row, label in self.start.labels.items()
+            },
         )
         turns = tuple(
             replace(turn, feedback=tuple(item.renamed(old, new) for item in turn.feedback))
