@@ -1,0 +1,42 @@
+"""A table with a label for each row, how sure it is, and who gave it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xglkit.core.state import State
+from xglkit.updates.rule_labels import claims
+
+
+def labelled_table(state: State) -> pd.DataFrame:
+    """Return the pool's rows with a person's label, or else a rule's, or else the model's."""
+    data = state.data
+    labels, sources = np.full(len(data), None), np.full(len(data), None)
+    confidence = np.full(len(data), np.nan)
+    if state.model is not None:
+        labels[:], sources[:] = state.predictions.tolist(), "model"
+    for item, selected in claims(state.feedback, state):
+        labels[selected], sources[selected] = item.label, "rule"
+    if state.model is not None:
+        confidence = confidence_in(labels, state.model, state.probabilities)
+    given = state.history.audit | state.history.labels
+    rows = list(given)
+    labels[rows], sources[rows], confidence[rows] = list(given.values()), "person", 1
+
+    table = data.frame() if data.original is None else data.original
+    if data.source and data.source.columns.get("label") == "label":
+        table = table.drop(columns="label")  # the new column holds its labels, as corrected
+    return extended(table, label=labels, confidence=confidence, source=sources)
+
+
+def confidence_in(labels: np.ndarray, model: Any, probabilities: np.ndarray) -> np.ndarray:
+    """Return the model's probability for each row's label."""
+    return (probabilities * (labels[:, None] == np.asarray(model.classes_))).sum(axis=1).round(4)
+
+
+def extended(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
+    """Add columns to a table. If it has any of their names, they all get a prefix."""
+    while not table.columns.intersection(list(columns)).empty:
+        columns = {f"xglkit_{name}": values for name, values in columns.items()}
+    return table.assign(**columns)

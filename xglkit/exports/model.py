@@ -1,0 +1,99 @@
+"""The model file, and applying it to new data."""
+
+import pickle
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.frozen import FrozenEstimator
+from sklearn.preprocessing import FunctionTransformer
+
+from xglkit.core import models
+from xglkit.core.errors import InputError
+from xglkit.core.inputs import Inputs
+from xglkit.core.state import State
+from xglkit.data import Images, Text
+from xglkit.data.cells import Converter
+from xglkit.data.folders import read_images
+from xglkit.data.reading import as_cells, find_column, read_original
+from xglkit.data.words import text_column
+from xglkit.exports import portable
+from xglkit.exports.labelled import confidence_in, extended
+
+
+def described_model(state: State) -> Any:
+    """Return the model with an attribute ``input_``, which says how to read a file for it."""
+    if state.model is None:
+        raise InputError("There is no model yet. Label rows of at least two classes first.")
+    data, model = state.data, copy(state.model)
+    if isinstance(data, Text):
+        # A vectoriser would take a frame for the list of its column names.
+        step = FrozenEstimator(FunctionTransformer(partial(text_column, name=data.name)))
+        model = models.prepend(model, "column", step)
+    model.input_ = {
+        "columns": data.kinds,
+        "levels": {name: data.levels(name) for name in data.kinds},
+        "image_shape": data.X.shape[1:] if isinstance(data, Images) else None,
+    }
+    return model
+
+
+def model_file(state: State) -> bytes:
+    """Return a pickle of the model that loads without xglkit."""
+    try:
+        return portable.dumps(described_model(state))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"The model cannot be saved: {error}. Replace the lambdas and local classes in the "
+            "estimator with ones defined in a module."
+        ) from error
+
+
+def load_model(path: Path, *, trusted: bool) -> Any:
+    """Load an exported model, if the user has said that its author may run code."""
+    if not trusted:
+        raise InputError(
+            f"{path} is not a session file. A model file is a pickle, and loading one runs any "
+            "code that its author put in. If you made it or trust who did, add --trust. Or give "
+            "the session file instead, which holds no code."
+        )
+    try:
+        model = pickle.loads(path.read_bytes())
+    except Exception as error:  # a pickle can raise anything
+        raise InputError(f"Cannot load the model {path}: {error!r}. Export it again.") from error
+    if not hasattr(model, "input_"):
+        raise InputError(f"{path} was not exported by xglkit, so it does not say what it takes.")
+    return model
+
+
+def predicted_table(model: Any, path: Path) -> pd.DataFrame:
+    """Return the rows of a file, or the images of a folder, with the model's labels."""
+    table, X = _read(path, **model.input_)
+    labels = np.asarray(model.predict(X))
+    confidence = confidence_in(labels, model, models.probabilities(model, X))
+    return extended(table, label=labels, confidence=confidence, source="model")
+
+
+def _read(
+    path: Path,
+    columns: dict[str, str],
+    levels: dict[str, list[str]],
+    image_shape: tuple[int, ...] | None,
+) -> tuple[pd.DataFrame, Inputs]:
+    if image_shape is not None:
+        if not path.is_dir():
+            raise InputError(f"The model takes a folder of images, and {path} is not a folder.")
+        images = read_images(path, image_shape)
+        return pd.DataFrame({"file": images.names}), images.X
+    if not columns:
+        raise InputError("The model takes a sparse matrix. Call its predict method from Python.")
+    original = read_original(path)
+    try:
+        names = {find_column(original, name): name for name in columns}
+    except InputError as error:
+        raise InputError(f"{path} lacks a column that the model needs. {error}") from error
+    cells = as_cells(original).rename(columns=names)
+    return original, Converter(cells).frame(columns, levels)
