@@ -1,0 +1,242 @@
+"""The JSON API. Its handlers are plain functions, so each runs in a thread of its own."""
+
+import mimetypes
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from xglkit import __version__
+from xglkit.core.errors import InputError, SessionFileError, XglkitError, unknown
+from xglkit.core.feedback import RuleLabel
+from xglkit.core.query import ROWS_KEPT
+from xglkit.core.records import encode
+from xglkit.exports.folder import export_files
+from xglkit.strategies import XAL
+from xglkit.web import replies
+from xglkit.web.browsing import find_rows, picture
+from xglkit.web.replies import Json
+from xglkit.web.requests import Answer, Page, RowFilter, Setup, Undo
+from xglkit.web.workbench import Workbench, read_feedback
+
+router = APIRouter(prefix="/api")
+
+
+def create_app(workbench: Workbench) -> FastAPI:
+    """Return the page and its API, unguarded."""
+    # The interactive docs would load their scripts from the network.
+    app = FastAPI(title="xglkit", version=__version__, docs_url=None, redoc_url=None)
+    app.state.workbench = workbench
+    app.include_router(router)
+    for kind in (XglkitError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _explain_error)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says otherwise
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+def _workbench(request: Request) -> Workbench:
+    return request.app.state.workbench
+
+
+Bench = Annotated[Workbench, Depends(_workbench)]
+
+
+@router.get("/status")
+def status(bench: Bench) -> Json:
+    """Sum up the session."""
+    if bench.draft:
+        return {"started": False}
+    name = bench.session.data_path or bench.session.path
+    return replies.status(bench.latest()) | {
+        "started": True,
+        "id": bench.id,
+        "name": name.name if name else "Session",
+        "saved": bench.session.path is not None,
+    }
+
+
+@router.get("/setup")
+def setup(bench: Bench) -> Json:
+    """Describe the columns of the file, before the session starts."""
+    if bench.draft is None:
+        raise InputError("The session has started already.")
+    return replies.setup(bench.draft)
+
+
+@router.post("/setup")
+def start(bench: Bench, form: Setup) -> Json:
+    """Start the session."""
+    bench.start(form.columns, form.classes)
+    return status(bench)
+
+
+@router.get("/ask")
+def ask(bench: Bench) -> Json:
+    """Return the strategy's query, and the view that suits it."""
+    with bench.exclusive() as session:
+        query, revision = session.ask(), session.state.history.revision
+    if query is None:
+        return {"revision": revision, "view": None, "reason": "Nothing is left to ask."}
+    return {
+        "revision": revision,
+        "view": "overview" if query.regions else "search" if query.oracle_picks else "case",
+        "reason": query.reason,
+        "rows": query.rows[:ROWS_KEPT],
+        "n_rows": len(query.rows),
+        "explanations": list(map(replies.explanation, query.explanations)),
+    }
+
+
+@router.post("/tell")
+def tell(bench: Bench, answer: Answer) -> Json:
+    """Give one turn of feedback. It is saved before the reply is sent."""
+    with bench.exclusive() as session:
+        before = session.state
+        feedback = read_feedback(answer.feedback, before.history, answer.revision)
+        change = session.tell(feedback, answer.author, key=answer.key)
+        turn = None if session.state is before else session.state.turns[-1].id
+        return replies.change(before, change) | {"turn": turn}
+
+
+@router.post("/preview")
+def preview(bench: Bench, answer: Answer) -> Json:
+    """Return what telling would change, and record nothing."""
+    with bench.exclusive() as session:
+        state = session.state
+        feedback = read_feedback(answer.feedback, state.history, answer.revision)
+        change = session.preview(feedback, answer.author)
+        rules = (item.rule for item in feedback if isinstance(item, RuleLabel))
+        sizes = [int(state.data.select(rule).sum()) for rule in rules]
+        return replies.change(state, change) | {"rule_sizes": sizes}
+
+
+@router.post("/undo")
+def undo(bench: Bench, wanted: Undo) -> Json:
+    """Take back a turn."""
+    with bench.exclusive() as session:
+        before = session.state
+        return replies.change(before, session.undo(before.history.turn(wanted.turn)))
+
+
+@router.get("/case")
+def case(bench: Bench, row: int | None = None) -> Json:
+    """Return a row in full with its explanation: this row, or the one to label next."""
+    with bench.exclusive() as session:
+        state, found, reason = session.state, [], ""
+        if row is None:
+            if (query := session.ask()) and query.oracle_picks:
+                query = XAL().propose(state, session.rng("ask"))
+            if query is None:
+                return {"row": None}
+            row, reason = query.rows[0], query.reason
+            found = [each for each in query.explanations if each.prototype == row]
+        if not found and state.model is not None:
+            found = session.explain("lime", [row])
+    shown = replies.case(state, state.data.check_row(row), next(iter(found), None))
+    return shown | {"reason": reason, "status": replies.status(state)}
+
+
+@router.get("/feature")
+def feature(bench: Bench, row: int, name: str) -> Json:
+    """Say what a feature is in a row, and give the rule for that if the feature is a column."""
+    data = bench.state.data
+    name = data.check_features([name], data.check_row(row))[0]
+    return {"description": data.describe(row, name), "rule": encode(data.rule_for(row, name))}
+
+
+@router.get("/regions")
+def regions(bench: Bench, explainer: str | None = None, within: str | None = None) -> Json:
+    """Split the pool, or a region, into regions. By default they are the strategy's, if any."""
+    with bench.exclusive() as session:
+        state = session.state
+        if state.model is None:
+            found = []
+        elif within is not None:
+            region = bench.region(within)
+            # A tree finds nothing to cut where the model says the same of every row.
+            is_mixed = len(set(state.predicted_columns[region.rows])) > 1
+            found = session.explain(explainer or ("tree" if is_mixed else "medoids"), region)
+        else:
+            query = None if explainer else session.ask()
+            found = (query and query.regions) or session.explain(explainer or "medoids")
+        shown = [replies.region(state, each) | {"id": bench.keep(each)} for each in found]
+    return {"regions": shown, "status": replies.status(state)}
+
+
+@router.get("/regions/{region}/rule")
+def rule(bench: Bench, region: str) -> Json:
+    """Return a region's rule in the form that feedback takes, which may list many rows."""
+    return {"rule": encode(bench.region(region).rule)}
+
+
+@router.get("/rows")
+def rows(bench: Bench, wanted: Annotated[RowFilter, Query()]) -> Json:
+    """Return a page of the rows that pass some filters."""
+    state = bench.state
+    found = find_rows(state, wanted, bench.region(wanted.region) if wanted.region else None)
+    page = replies.rows(state, wanted.of(found))
+    return {"total": len(found), "rows": page, "status": replies.status(state)}
+
+
+@router.get("/rows/{row}/image")
+def image(bench: Bench, row: int, size: Annotated[int, Query(ge=1, le=1024)] = 128) -> Response:
+    """Return a row's image as PNG, at most `size` pixels across."""
+    png = picture(bench.state, row, bench.session.data_path, size)
+    return Response(png, media_type="image/png")
+
+
+@router.get("/columns")
+def columns(bench: Bench) -> Json:
+    """Return the columns that the model uses, with the levels of each category."""
+    data = bench.state.data
+    kinds = data.kinds.items()
+    return {"columns": [{"name": n, "kind": kind, "levels": data.levels(n)} for n, kind in kinds]}
+
+
+@router.get("/turns")
+def turns(bench: Bench, page: Annotated[Page, Query()]) -> Json:
+    """Return a page of the turns in force, the latest first."""
+    told = bench.state.turns
+    return {"total": len(told), "turns": list(map(replies.turn, page.of(told[::-1])))}
+
+
+@router.get("/conflicts")
+def conflicts(bench: Bench, page: Annotated[Page, Query()]) -> Json:
+    """Return a page of the rows on which authors disagree, with each author's label."""
+    state = bench.state
+    votes = state.history.conflicts
+    shown = replies.rows(state, page.of(list(votes)))
+    listed = [each | {"votes": list(votes[each["row"]].items())} for each in shown]
+    return {"total": len(votes), "rows": listed}
+
+
+@router.get("/export/{name}")
+def export(bench: Bench, name: str) -> Response:
+    """Download one of the files that the status lists under `exports`."""
+    with bench.exclusive() as session:
+        files = export_files(session.state)
+    if name not in files:
+        raise unknown("export", name, files)
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(files[name](), headers=headers, media_type="application/octet-stream")
+
+
+def _explain_error(request: Request, error: Exception) -> JSONResponse:
+    match error:
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            code, message = 400, "; ".join(faults)
+        case HTTPException():
+            code, message = error.status_code, error.detail
+        case SessionFileError():
+            code, message = 503, str(error)  # the answer is sound, and worth sending again
+        case XglkitError():
+            code, message = 400, str(error)
+        case _:
+            code, message = 500, f"xglkit failed: {error!r}. Its terminal has the details."
+    return JSONResponse({"error": message}, code)

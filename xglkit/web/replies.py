@@ -1,0 +1,207 @@
+"""A session's values as JSON. Users' text is sent as it is, never as HTML."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from xglkit.core.history import Turn
+from xglkit.core.query import Explanation
+from xglkit.core.records import encode
+from xglkit.core.reports import Change
+from xglkit.core.rules import Rule
+from xglkit.core.state import State
+from xglkit.data import Images
+from xglkit.data.cells import as_labels
+from xglkit.data.formats import spell
+from xglkit.data.sources import MOST_CLASSES
+from xglkit.exports.folder import export_files
+from xglkit.opening import Draft
+from xglkit.updates.rule_labels import claims
+
+Json = dict[str, Any]
+
+#: What a list shows of one row.
+MOST_CELLS, MOST_CHARACTERS = 60, 400
+N_EXAMPLES, N_TYPICAL = 5, 4
+ITEMS_OF_A_TURN = 50
+
+
+def setup(draft: Draft) -> Json:
+    """Describe a file's columns, for a person to check."""
+
+    def column(name: str) -> Json:
+        cells = draft.file.cells[name]
+        distinct = cells[cells != ""].drop_duplicates()
+        classes = as_labels(cells).unique() if len(distinct) <= MOST_CLASSES else []
+        return {
+            "name": name,
+            "kind": draft.guesses[name].kind,
+            "note": draft.guesses[name].note,
+            "examples": [_shortened(value, 70) for value in distinct.head(N_EXAMPLES)],
+            "n_distinct": len(distinct),
+            "n_empty": int((cells == "").sum()),
+            "classes": sorted(classes) if len(classes) <= 100 else [],
+        }
+
+    return {
+        "name": draft.file.path.resolve().name,
+        "n_rows": len(draft.file.cells),
+        "images": draft.file.images is not None,
+        "session_file": str(draft.path),
+        "columns": list(map(column, draft.guesses)),
+    }
+
+
+def status(state: State) -> Json:
+    """Sum up a session. There is no accuracy here, since the labelled rows are no fair sample."""
+    history, labelled = state.history, Counter(state.labels.values())
+    predicted: Counter[Any] = Counter()
+    if state.model is not None:
+        classes = np.asarray(state.model.classes_).tolist()
+        predicted.update(
+            dict(zip(classes, np.bincount(state.predicted_columns).tolist(), strict=False))
+        )
+    # In order of appearance, so that a class keeps its key and colour when another is added.
+    ordered = [
+        each for each in dict.fromkeys([*history.names, *state.classes]) if each in state.classes
+    ]
+    return {
+        "revision": history.revision,
+        "n_rows": len(state.data),
+        "n_labelled": len(state.labels),
+        "n_unlabelled": len(state.unlabelled),
+        "n_turns": len(state.turns),
+        "n_conflicts": len(history.conflicts),
+        "has_model": state.model is not None,
+        "images": isinstance(state.data, Images),
+        "classes": [
+            {"label": label, "n_labelled": labelled[label], "n_predicted": predicted[label]}
+            for label in ordered
+        ],
+        "ignored": sorted(state.ignored),
+        "exports": list(export_files(state)),
+    }
+
+
+def rows(state: State, numbers: Iterable[int]) -> list[Json]:
+    """Describe rows briefly, each with the model's own prediction."""
+    by_rule = list(claims(state.feedback, state))
+
+    def row(number: int) -> Json:
+        cells = state.data.cells(number, MOST_CELLS).items()
+        label = state.labels.get(number, state.history.audit.get(number))
+        prediction = confidence = None
+        if state.model is not None:
+            prediction = encode(state.predictions[number])
+            confidence = float(state.probabilities[number, state.predicted_columns[number]])
+        return {
+            "row": number,
+            "cells": [[name, _shortened(value)] for name, value in cells],
+            "prediction": prediction,
+            "confidence": confidence,
+            "label": label,
+            "rule_label": next((item.label for item, mask in by_rule if mask[number]), None),
+            "skipped": label is None and not state.is_unlabelled[number],
+        }
+
+    return [row(int(number)) for number in numbers]
+
+
+def case(state: State, row: int, explained: Explanation | None) -> Json:
+    """Describe a row in full, with where its features lie and the explanation of it."""
+    data, passages = state.data, state.data.passages(row)
+    patches = None
+    if isinstance(data, Images):
+        segments, names = data.segments(row)
+        patches = {"segments": segments.tolist(), "features": names}
+    unused = []
+    if data.source and data.original is not None:
+        ignored = (name for name in data.original if data.source.columns.get(name) == "ignore")
+        unused = [[name, _shortened(spell(data.original[name].iloc[row]))] for name in ignored]
+    return rows(state, [row])[0] | {
+        "cells": [list(cell) for cell in data.cells(row).items() if cell[0] not in passages],
+        "columns": [name for name in data.columns if name in data.kinds],
+        "passages": list(passages.items()),
+        "patches": patches,
+        "unused": unused,
+        "explanation": explained and explanation(explained),
+    }
+
+
+def explanation(shown: Explanation) -> Json:
+    """Describe an explanation, without its list of rows."""
+    return {
+        "prototype": shown.prototype,
+        "n_rows": len(shown.rows),
+        "prediction": shown.prediction,
+        "weights": [
+            {"feature": name, "weight": weight, "description": shown.descriptions.get(name, name)}
+            for name, weight in shown.weights.items()
+        ],
+        "rule": rule(shown.rule),
+        "fidelity": shown.fidelity,
+        "baseline": shown.baseline,
+        "coverage": shown.coverage,
+        "notes": shown.notes,
+    }
+
+
+def region(state: State, shown: Explanation) -> Json:
+    """Describe a region, with its prototype and whether its rule selects just its rows."""
+    selected = np.flatnonzero(state.data.select(shown.rule)) if shown.rule else np.empty(0)
+    return explanation(shown) | {
+        "example": rows(state, [shown.prototype])[0],
+        "n_unlabelled": int(state.is_unlabelled[shown.rows].sum()),
+        "typical": shown.rows[:N_TYPICAL],
+        "exact": np.array_equal(selected, np.sort(shown.rows)),
+    }
+
+
+def rule(shown: Rule | None) -> Json | None:
+    """Describe a rule in words."""
+    if shown is None:
+        return None
+    return {
+        "text": str(shown),
+        "conditions": list(map(str, shown.conditions)),
+        "features": [condition.feature for condition in shown.conditions],
+    }
+
+
+def change(state: State, changed: Change) -> Json:
+    """Describe what an answer does to the predictions, with a few rows as they were before."""
+    spread = changed.rows[:: max(len(changed.rows) // N_EXAMPLES, 1)][:N_EXAMPLES]
+    examples = rows(state, spread)
+    if examples:
+        after = changed.model.predict(state.data.take(spread))
+        examples = [
+            each | {"after": encode(now)} for each, now in zip(examples, after, strict=True)
+        ]
+    return {
+        "has_model": changed.model is not None,
+        "n_changed": len(changed.rows),
+        "share": changed.share,
+        "moves": [{"from": a, "to": b, "n_rows": n} for (a, b), n in changed.moves.items()],
+        "examples": examples,
+    }
+
+
+def turn(told: Turn) -> Json:
+    """Describe a turn, with the first of its items."""
+    items = told.feedback[:ITEMS_OF_A_TURN]
+    return {
+        "id": told.id,
+        "author": told.author,
+        "change": told.change,
+        "n_items": len(told.feedback),
+        "feedback": [
+            encode(item) | ({"rule": rule(item.rule)} if hasattr(item, "rule") else {})
+            for item in items
+        ],
+    }
+
+
+def _shortened(text: str, most: int = MOST_CHARACTERS) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

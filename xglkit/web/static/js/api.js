@@ -1,0 +1,31 @@
+// Requests. Their addresses are relative, so they carry the token that the page's own has.
+
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+
+  /** Whether the request itself is at fault, so that sending it again cannot help. */
+  get isFinal() {
+    return ![0, 403, 503].includes(this.status);
+  }
+}
+
+export function get(path, parameters = {}) {
+  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
+  return request(`${path}?${new URLSearchParams(given)}`).then((reply) => reply.json());
+}
+
+export function post(path, body) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" } };
+  return request(path, { ...options, body: JSON.stringify(body) }).then((reply) => reply.json());
+}
+
+export async function request(path, options) {
+  const reply = await fetch(`api/${path}`, options).catch(() => {
+    throw new Refusal("The workbench cannot be reached. Is xglkit still running?", 0);
+  });
+  if (!reply.ok) throw new Refusal((await reply.json()).error, reply.status);
+  return reply;
+}

@@ -1,0 +1,26 @@
+// What an answer does to the model's predictions.
+
+import { h } from "./dom.js";
+import { count, percent } from "./format.js";
+import { chip, excerpt } from "./parts.js";
+
+const MOST_MOVES = 6;
+
+export function changeSummary({ has_model, n_changed, share }, verb = "changed") {
+  if (!has_model) return "A model needs examples of two classes.";
+  if (share === null) return "This gives the first model.";
+  if (!n_changed) return `No prediction ${verb}.`;
+  return `${count(n_changed, "prediction")} ${verb} (${percent(share)} of all rows).`;
+}
+
+export function changeDetails({ moves, examples }, status) {
+  const move = (from, to) => h("span.line", chip(from, status), "→", chip(to, status));
+  const total = (each) => h("div.line.spread", move(each.from, each.to), count(each.n_rows, "row"));
+  const example = (row) => h("div.example", excerpt(row, status), move(row.prediction, row.after));
+  return (
+    moves.length > 0 && [
+      h("div.stack.tight", moves.slice(0, MOST_MOVES).map(total)),
+      h("div.stack.tight", h("small", "For example"), examples.map(example)),
+    ]
+  );
+}

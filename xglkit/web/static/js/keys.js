@@ -1,0 +1,54 @@
+// Keyboard shortcuts, and the list of them.
+
+import { dialog, footer } from "./dialog.js";
+import { h } from "./dom.js";
+
+const SHORTCUTS = [
+  ["c  o  /  h  e", "One case, overview, search, history, export"],
+  ["g", "Go to the suggested view"],
+  ["1 … 9, 0", "Give a class to the case, or to the rows selected or in focus"],
+  ["Enter", "Agree with the prediction, or open what is in focus"],
+  ["j  k", "Next and previous feature, region or row"],
+  ["f", "Mark any feature of the case"],
+  ["s", "Skip the case, or leave a row out of the page"],
+  ["x", "Select the row in focus"],
+  ["n  p", "Next and previous page"],
+  ["w  a", "Save only your corrections, or confirm the whole page"],
+  ["d  r", "Drill down into a region, or label its whole rule"],
+  ["+", "Add a class"],
+  ["u", "Undo your last answer"],
+  ["Esc", "Close a dialog, or leave a text box"],
+];
+
+/** Call the action that `bindings()` has for a key, unless the key is meant for a control. */
+export function listenForKeys(bindings) {
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
+    if (target.matches("input:not([type=checkbox]), select")) {
+      if (key === "Escape") target.blur();
+      return;
+    }
+    if (key === "Enter" && target.matches("a, button, summary")) return;
+    // A key that is held down would label rows that nobody has seen.
+    if (event.repeat && !"jk".includes(key)) return;
+    const action = bindings()[key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+export function showShortcuts() {
+  const entry = ([keys, what]) => [
+    h(
+      "dt",
+      keys.split("  ").map((key) => [h("kbd", key), " "]),
+    ),
+    h("dd", what),
+  ];
+  dialog("Keyboard", (close) => [
+    h("dl.shortcuts", SHORTCUTS.map(entry)),
+    footer(close, null, "Close"),
+  ]);
+}

@@ -1,0 +1,72 @@
+// Regions as cards.
+
+import { h, moveFocus } from "../dom.js";
+import { count, percent } from "../format.js";
+import { chip, colour, conditions, excerpt, meter, thumbnail } from "../parts.js";
+
+/** The regions that this tab has shown, by id, each with the region that it lies in. */
+export const known = new Map();
+
+/** Draw regions. `markOf` says how one differs from last time, if it does. */
+export function cards(regions, status, { parent, markOf = () => null } = {}) {
+  for (const region of regions) known.set(region.id, { ...region, parent });
+  const shared = regions[0].notes.filter((note) =>
+    regions.every(({ notes }) => notes.includes(note)),
+  );
+  const card = (region) => {
+    const mark = markOf(region);
+    return h(
+      "a.card.stack.region",
+      { href: `#region/${region.id}`, "--colour": colour(region.prediction, status) },
+      h("div.line.spread", chip(region.prediction, status), mark && h("span.badge", mark)),
+      status.images && h("div.strip", region.typical.map(thumbnail)),
+      region.rule &&
+        (status.images
+          ? h("small", `Brightness: ${region.rule.text}`)
+          : conditions(region.rule, region.exact)),
+      region.notes.map((note) => !shared.includes(note) && h("small", note)),
+      h(
+        "div.stack.tight.figures",
+        h("p", size(region)),
+        meter(region.coverage ?? 0),
+        fidelity(region),
+      ),
+      !status.images &&
+        h(
+          "div.prototype",
+          h("small", `Typical: row ${region.prototype}`),
+          excerpt(region.example, status, region.rule),
+        ),
+    );
+  };
+  const grid = h("div.regions", inTurns(regions).map(card));
+  const element = h(
+    "div.stack",
+    shared.map((note) => h("p.note", note)),
+    grid,
+  );
+  const step = (by) => () => moveFocus(grid.children, by);
+  return { element, keys: { j: step(1), k: step(-1) } };
+}
+
+export function size({ n_rows, coverage }) {
+  return [
+    h("b", count(n_rows, "row")),
+    coverage !== null && h("span.muted", ` · ${percent(coverage)} of all`),
+  ];
+}
+
+export function fidelity({ fidelity, baseline, prediction }) {
+  if (fidelity === null) return null;
+  const guess = baseline !== null && ` · a constant guess ${percent(baseline)}`;
+  const title = `The model says ${prediction} for ${percent(fidelity)} of these rows.`;
+  return h("small", { title }, `Fidelity ${percent(fidelity)}`, guess);
+}
+
+/** The largest region of each class, then the second largest, so that rare classes are in sight. */
+function inTurns(regions) {
+  const bySize = regions.toSorted((a, b) => b.n_rows - a.n_rows);
+  const rank = (region) =>
+    bySize.filter((each) => each.prediction === region.prediction).indexOf(region);
+  return bySize.toSorted((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,171 @@
+// One case: a row, the model's prediction and the reasons for it.
+
+import { tell } from "../answers.js";
+import { get } from "../api.js";
+import { addClass } from "../classes.js";
+import { fill, h, moveFocus } from "../dom.js";
+import { percent } from "../format.js";
+import { chip, classKey, classKeys, colour, empty, heading, kbd, labelsOf } from "../parts.js";
+import { on, signal } from "../store.js";
+import { bars, content } from "./features.js";
+import { chooseFeature, markFeature } from "./marking.js";
+
+// The case on screen, and the features marked irrelevant in it, which are sent with its label.
+// A new class or a mark that holds everywhere reloads the view, and must not take the case away.
+let open = null;
+let cameFromAnotherView = false;
+on("restart", () => (open = null));
+addEventListener("hashchange", () => {
+  open = null;
+  cameFromAnotherView = true;
+});
+
+export async function caseView(row) {
+  const shown = await get("case", { row: row ?? open?.row });
+  if (shown.row === null) return { element: nothingLeft() };
+  if (open?.row !== shown.row) open = { row: shown.row, struck: new Set() };
+  const { status, prediction } = shown;
+  const { struck } = open;
+  const pending = h("p.note");
+
+  async function answer(title, ...feedback) {
+    if (!(await tell({ title, feedback, status }))) return;
+    if (element.isConnected) moveOn(row !== undefined);
+  }
+
+  function label(label, irrelevant = [...struck]) {
+    const corrections = irrelevant.length
+      ? [{ type: "Irrelevant", features: irrelevant, row: shown.row }]
+      : [];
+    return answer(
+      `Row ${shown.row} is ${label}`,
+      { type: "Label", row: shown.row, label },
+      ...corrections,
+    );
+  }
+
+  const skip = () => answer(`Row ${shown.row} skipped`, { type: "Skip", row: shown.row });
+
+  async function mark(feature) {
+    await markFeature(shown, feature, { struck, label });
+    drawMarks();
+  }
+
+  function drawMarks() {
+    for (const each of element.querySelectorAll("[data-feature]")) {
+      const { feature } = each.dataset;
+      each.classList.toggle("struck", struck.has(feature) || status.ignored.includes(feature));
+    }
+    const text = `Irrelevant here: ${[...struck].join(", ")}. Give the label to save this.`;
+    fill(pending, text).hidden = !struck.size;
+  }
+
+  const choice = (name) =>
+    h(
+      "button",
+      { class: [name === prediction && "predicted"], onclick: () => label(name) },
+      chip(name, status),
+      kbd(classKey(name, status)),
+    );
+  const markAny = () => chooseFeature(shown).then((feature) => feature && mark(feature));
+  const others = labelsOf(status).filter((name) => name !== prediction);
+  const element = h(
+    "div.stack",
+    {
+      "--for": colour(prediction, status),
+      "--against": colour(others.length === 1 ? others[0] : null, status),
+      onclick: ({ target }) => {
+        const feature = target.closest("[data-feature]")?.dataset.feature;
+        if (feature) mark(feature);
+      },
+    },
+    heading(
+      `Row ${shown.row}`,
+      standing(shown),
+      h("button", { onclick: markAny }, "Mark a feature", kbd("f")),
+    ),
+    h(
+      "section.card.stack.tight",
+      h(
+        "div.line.choices",
+        h("h2", "Which class is this?"),
+        labelsOf(status).map(choice),
+        others.length < 1 && h("button", { onclick: addClass }, "Add a class", kbd("+")),
+        h("button.quiet", { onclick: skip }, "Skip", kbd("s")),
+      ),
+      pending,
+    ),
+    h(
+      "div.case",
+      h("section.card.stack", content(shown)),
+      h("section.card.stack", verdict(shown, others)),
+    ),
+  );
+  drawMarks();
+
+  const step = (by) => () => moveFocus(element.querySelectorAll(".bar"), by);
+  const agree = () => prediction !== null && label(prediction);
+  const keys = {
+    ...classKeys(status, label),
+    Enter: agree,
+    s: skip,
+    f: markAny,
+    j: step(1),
+    k: step(-1),
+  };
+  return { element, keys };
+}
+
+/** Go to the next case, or back to the list from which this one was opened. */
+function moveOn(wasChosen) {
+  if (!wasChosen) signal("restart");
+  else if (cameFromAnotherView) history.back();
+  else location.hash = "case";
+}
+
+function standing({ label, rule_label, skipped }) {
+  if (label !== null) return `Labelled ${label}.`;
+  if (rule_label !== null) return `A rule labels it ${rule_label}.`;
+  return skipped ? "Skipped earlier." : null;
+}
+
+function verdict(shown, others) {
+  const { prediction, confidence, explanation, status } = shown;
+  if (prediction === null) {
+    const text =
+      "Once you have labelled rows of two classes, the model's guess and its reasons appear here.";
+    return [h("h2", "No prediction yet"), h("p.muted", text)];
+  }
+  const fit =
+    explanation.fidelity !== null &&
+    ` These reasons explain ${percent(Math.max(explanation.fidelity, 0))} of how the model varies near this row.`;
+  return [
+    h(
+      "div.line.spread",
+      h(
+        "h2.line",
+        "The model says",
+        chip(prediction, status),
+        h("span.muted", percent(confidence)),
+      ),
+      h("small", kbd("Enter"), " to agree"),
+    ),
+    explanation.rule && h("p", `Because ${explanation.rule.text}.`),
+    bars(shown, others.length === 1 ? String(others[0]) : "against"),
+    h("small", "Click a reason to correct it.", fit),
+    explanation.notes.length > 0 &&
+      h(
+        "div",
+        explanation.notes.map((note) => h("p.note", note)),
+      ),
+  ];
+}
+
+function nothingLeft() {
+  return empty(
+    "No case is left to ask about",
+    "Every row is labelled or skipped. You can still check what the model has learnt, and correct labels.",
+    h("a.button", { href: "#overview" }, "Model overview"),
+    h("a.button.primary", { href: "#export" }, "Export"),
+  );
+}

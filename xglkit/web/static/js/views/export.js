@@ -1,0 +1,66 @@
+// Downloading the labelled data, the feedback and the model.
+
+import { request } from "../api.js";
+import { h } from "../dom.js";
+import { count } from "../format.js";
+import { heading } from "../parts.js";
+import { refreshStatus, store } from "../store.js";
+
+export async function exportView() {
+  await refreshStatus();
+  const {
+    exports: [labelled, feedback, model],
+    n_labelled,
+    n_turns,
+    images,
+  } = store.status;
+  const files = [
+    [
+      labelled,
+      "Labelled data",
+      `Every row with its label, confidence and source: person, rule or model. People labelled ${count(n_labelled, "row")}.`,
+    ],
+    [feedback, "Feedback", `${count(n_turns, "answer")} with their authors, as JSON Lines.`],
+    [
+      model,
+      "Model",
+      model
+        ? "A scikit-learn model that loads without xglkit. Like any pickle it can run code, so pass it on only by a way that others can trust."
+        : "There is no model yet. Label rows of at least two classes first.",
+    ],
+  ];
+  const entry = ([name, title, text]) =>
+    h(
+      "li",
+      h("div", h("h2", title), h("p.muted", text)),
+      name &&
+        h(
+          "button.primary",
+          { onclick: ({ target }) => download(name, target) },
+          `Download ${name}`,
+        ),
+    );
+  const caveat =
+    "Confidence is the model's own opinion, and has not been checked against the truth. Read a random sample of the model's labels before you rely on them.";
+  const usage = `xglkit predict model.pkl ${images ? "new-images" : "new.csv"} --trust --out predicted.csv`;
+  return {
+    element: h(
+      "div.stack.narrow",
+      heading("Export", "Each file includes every answer so far."),
+      h("ul.card.flush.entries.downloads", files.map(entry)),
+      model && [h("p.muted", caveat), h("h2", "Label new data with the model"), h("pre", usage)],
+    ),
+  };
+}
+
+// Fetched first, so that a failure is shown on the page and not saved as the file.
+async function download(name, button) {
+  button.disabled = true;
+  try {
+    const href = URL.createObjectURL(await (await request(`export/${name}`)).blob());
+    h("a", { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  } finally {
+    button.disabled = false;
+  }
+}

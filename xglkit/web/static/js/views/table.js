@@ -1,0 +1,86 @@
+// Drawing a page of rows.
+
+import { h } from "../dom.js";
+import { percent } from "../format.js";
+import { chip, classOptions, isLong, ordered, select, thumbnail } from "../parts.js";
+
+/** In place of a correction: the person is not sure, so confirming the page passes the row over. */
+export const LEFT_OUT = Symbol("left out");
+
+export function rowTable({ rows, status }, { rule, corrections, selected, correct, onchange }) {
+  // Each column stands for itself by its longest value.
+  const longest = (i) =>
+    rows.map(({ cells }) => cells[i]).reduce((a, b) => (b[1].length > a[1].length ? b : a));
+  const columns = ordered(
+    rows[0].cells.map((_, i) => longest(i)),
+    rule,
+  );
+
+  const boxes = rows.map(({ row }) => {
+    const box = h("input", {
+      type: "checkbox",
+      "aria-label": `Select row ${row}`,
+      checked: selected.has(row),
+    });
+    box.onchange = () => {
+      selected[box.checked ? "add" : "delete"](row);
+      onchange();
+    };
+    return box;
+  });
+  const all = h("input", { type: "checkbox", "aria-label": "Select all rows on this page" });
+  all.onchange = () => boxes.forEach((box) => box.checked !== all.checked && box.click());
+
+  function line(row, i) {
+    const values = new Map(row.cells);
+    const options = [[undefined, standing(row)], ...classOptions(status), [LEFT_OUT, "Not sure"]];
+    const choose = (label) => {
+      correct(row.row, label);
+      element.classList.toggle("corrected", label !== undefined);
+      onchange();
+    };
+    // The label given there replaces any correction here.
+    const link = {
+      href: `#case/${row.row}`,
+      "aria-label": `Open row ${row.row}`,
+      onclick: () => choose(),
+    };
+    const element = h(
+      "tr",
+      { tabindex: -1, "data-row": row.row, class: [corrections.has(row.row) && "corrected"] },
+      h("td", boxes[i]),
+      h("td", h("a", link, String(row.row))),
+      status.has_model &&
+        h("td", chip(row.prediction, status), " ", h("small", percent(row.confidence))),
+      h("td", select(`Label of row ${row.row}`, options, corrections.get(row.row), choose)),
+      status.images && h("td", thumbnail(row.row)),
+      columns.map(([name, widest]) =>
+        h("td", { class: [isLong(widest) && "long"] }, values.get(name)),
+      ),
+    );
+    return element;
+  }
+
+  const names = [
+    all,
+    "Row",
+    status.has_model && "Model says",
+    "Your label",
+    status.images && "Image",
+    ...columns.map(([name]) => name),
+  ];
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      names.filter((name) => name !== false).map((name) => h("th", name)),
+    ),
+  );
+  return h("div.card.flush", h("table.rows", head, h("tbody", rows.map(line))));
+}
+
+function standing({ label, rule_label, skipped }) {
+  if (label !== null) return `✓ ${label}`;
+  if (rule_label !== null) return `${rule_label}, by rule`;
+  return skipped ? "Skipped" : "—";
+}

@@ -1,0 +1,110 @@
+"""One session, shared by the requests of several people."""
+
+import hashlib
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from xglkit.core.errors import InputError
+from xglkit.core.feedback import Feedback, RenameClass
+from xglkit.core.history import History
+from xglkit.core.query import Explanation
+from xglkit.core.records import decode
+from xglkit.core.state import State
+from xglkit.opening import Draft
+from xglkit.session import Session
+
+#: How many regions are kept, times the rows in the pool. That bounds their memory.
+REGION_BUDGET = 50_000_000
+
+
+class Workbench:
+    """Lets requests take turns at a session, while others read its last state without waiting."""
+
+    def __init__(self, work: Session | Draft):
+        self._work = work
+        self._lock = threading.Lock()
+        self._regions: OrderedDict[str, Explanation] = OrderedDict()
+        self._random_id = secrets.token_hex(8)
+
+    @property
+    def draft(self) -> Draft | None:
+        """The session to be, until its first screen is filled in."""
+        return self._work if isinstance(self._work, Draft) else None
+
+    @property
+    def session(self) -> Session:
+        """The session. Only `exclusive` may change it."""
+        if isinstance(self._work, Draft):
+            raise InputError("The session has not started. Set up its columns and classes first.")
+        return self._work
+
+    @property
+    def state(self) -> State:
+        """The state after the last answer that was saved."""
+        return self.session.state
+
+    @property
+    def id(self) -> str:
+        """A name for the session and its data that lasts across restarts, if it has a file."""
+        path, start = self.session.path, self.state.history.start
+        lasting = hashlib.sha256(f"{path!r}{start.fingerprint}".encode()).hexdigest()[:16]
+        return lasting if path else self._random_id
+
+    def start(self, kinds: Mapping[str, str], classes: Sequence[str]) -> None:
+        """Turn the draft into a session."""
+        with self._lock:
+            if self.draft is None:
+                raise InputError("The session has started already. Reload the page to join it.")
+            self._work = self.draft.start(kinds, classes)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[Session]:
+        """Wait for the session to be free, and yield it up to date."""
+        with self._lock:
+            self.session.refresh()
+            yield self.session
+
+    def latest(self) -> State:
+        """Return the state, with other processes' answers unless that would mean waiting."""
+        if not self._lock.locked():
+            with self.exclusive():
+                pass
+        return self.state
+
+    def keep(self, region: Explanation) -> str:
+        """Hold on to a region, so that it can be paged through after the model has moved on."""
+        name = secrets.token_hex(8)
+        self._regions[name] = region
+        while len(self._regions) > min(max(REGION_BUDGET // len(self.state.data), 50), 2000):
+            self._regions.popitem(last=False)
+        return name
+
+    def region(self, name: str) -> Explanation:
+        """Return a region that was shown."""
+        if (region := self._regions.get(name)) is None:
+            raise InputError("This region is from an old overview. Open the overview again.")
+        return region
+
+
+def read_feedback(items: Sequence[Any], history: History, revision: int | None) -> list[Feedback]:
+    """Rebuild feedback from JSON, following any renaming since the revision that was shown."""
+    try:
+        feedback = [decode(item) for item in items]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The feedback is not well formed: {error}") from error
+    if revision is None:
+        return feedback
+    return [_brought_up_to_date(item, history, revision) for item in feedback]
+
+
+def _brought_up_to_date(item: Any, history: History, revision: int) -> Any:
+    if isinstance(item, RenameClass):
+        return replace(item, old=history.present_name(item.old, revision))
+    if hasattr(item, "label"):
+        return item.renamed(item.label, history.present_name(item.label, revision))
+    return item
