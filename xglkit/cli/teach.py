@@ -1,0 +1,72 @@
+"""``xglkit teach``."""
+
+import os
+from pathlib import Path
+
+from xglkit.core.errors import InputError
+from xglkit.core.files import check_not_input
+from xglkit.core.journal import Journal
+from xglkit.core.printing import printable
+from xglkit.data.sources import DataFile
+from xglkit.loop import run
+from xglkit.opening import Draft, resume
+from xglkit.oracles import TerminalOracle
+from xglkit.session import Session
+from xglkit.web.server import serve
+
+
+def teach(
+    path: Path,
+    label: str | None,
+    text: list[str] | None,
+    ignore: list[str] | None,
+    session: Path | None,
+    port: int | None,
+    host: str,
+    browser: bool,
+    terminal: bool,
+) -> None:
+    """Start or resume a session on a file, and let a person teach it."""
+    file = DataFile(path)
+    saved = session or Path(f"{path.resolve()}.xglkit")
+    check_not_input(saved, path)
+    if not os.access(saved.absolute().parent, os.W_OK):
+        raise InputError(
+            f"Cannot save answers in {saved}: its folder is missing or read-only. "
+            "Name another place with --session."
+        )
+    work: Session | Draft
+    if Journal(saved).read(0):
+        work = _resume(saved, file)
+    else:
+        work = Draft(file, saved, label, text or [], ignore or [])
+    if terminal:
+        started = _start(work) if isinstance(work, Draft) else work
+        print(run(started, TerminalOracle(), rounds=None).reason)
+    else:
+        serve(work, port=port, host=host, browser=browser, block=True)
+    if saved.exists():
+        _say(f"Your answers are in {saved}. The same command resumes.")
+
+
+def _resume(saved: Path, file: DataFile) -> Session:
+    session = resume(saved, file)
+    history = session.state.history
+    _say(f"Resuming {saved} with its own column types: {len(history.labels):,} rows labelled.")
+    in_file = file.labels(history.start.source.columns if history.start.source else {})
+    if {row: history.present_name(each) for row, each in in_file.items()} != history.start.labels:
+        _say(
+            f"The labels in {file.path} have changed since the session began. It keeps those that "
+            "it began with. To start from the new ones, name another file with --session."
+        )
+    return session
+
+
+def _start(draft: Draft) -> Session:
+    for name, guess in draft.guesses.items():
+        _say(f"{name}: {guess.kind}{guess.note and f' ({guess.note})'}")
+    return draft.start({})
+
+
+def _say(text: str) -> None:
+    print(printable(text), flush=True)

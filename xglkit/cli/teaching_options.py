@@ -1,0 +1,34 @@
+"""The options of ``teach``, ``export`` and ``predict``."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+from pathlib import Path
+
+_DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
+_MOVED = "the session's data, if it has moved"
+
+
+def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
+    """Describe the three subcommands, given what makes one from its name and summary."""
+    add = command("teach", "teach a model in the browser, or resume doing so").add_argument
+    add("path", metavar="DATA", type=Path, help=_DATA)
+    add("--label", metavar="COL", help="a column with some labels; 'folder' for images by class")
+    add("--text", metavar="COL", action="append", help="a column of free text; others are left out")
+    add("--ignore", metavar="COL", action="append", help="a column to leave out")
+    add("--session", metavar="FILE", type=Path, help="where answers go (default: DATA.xglkit)")
+    add("--port", metavar="N", type=int, help="default: 8642, or a free one if that is taken")
+    add("--host", metavar="NAME", default="127.0.0.1", help="the address on which to listen")
+    add("--no-browser", dest="browser", action="store_false", help="only print the address")
+    add("--terminal", action="store_true", help="answer at the prompt, not in a browser")
+
+    add = command("export", "write a session's labelled data, feedback and model").add_argument
+    add("path", metavar="SESSION", type=Path, help="a session file")
+    add("--out", metavar="DIR", type=Path, help="default: a folder beside the session file")
+    add("--data", metavar="DATA", type=Path, help=_MOVED)
+
+    add = command("predict", "label a new file with a model").add_argument
+    add("model", metavar="MODEL", type=Path, help="a session file, or an exported model.pkl")
+    add("path", metavar="NEW", type=Path, help=_DATA)
+    add("--out", metavar="FILE", type=Path, help="a file that does not exist (default: print CSV)")
+    add("--trust", action="store_true", help="load a model file, which can run any code")
+    add("--data", metavar="DATA", type=Path, help=_MOVED)
