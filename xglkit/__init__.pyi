@@ -1,6 +1,16 @@
 from . import data, datasets, experiments, explainers, oracles, stopping, strategies, updates
 from .core.errors import FitError, InputError, PluginError, SessionFileError, XglkitError
-from .core.feedback import AuditLabel, Feedback, Irrelevant, Label, Relevant, RuleLabel, Skip
+from .core.feedback import (
+    AddClass,
+    AuditLabel,
+    Feedback,
+    Irrelevant,
+    Label,
+    Relevant,
+    RenameClass,
+    RuleLabel,
+    Skip,
+)
 from .core.history import Turn
 from .core.interfaces import Explainer, Oracle, Strategy, Update
 from .core.query import Explanation, Query
@@ -8,14 +18,17 @@ from .core.recipe import Recipe
 from .core.rules import Condition, Rule
 from .core.state import State
 from .experiments.comparison import compare
+from .exports import export
 from .loop import run
 from .oracles.simulated import SimulatedOracle
 from .oracles.terminal import TerminalOracle
 from .session import Session
+from .web.server import serve
 
 __version__: str
 
 __all__ = [
+    "AddClass",
     "AuditLabel",
     "Condition",
     "Explainer",
@@ -30,6 +43,7 @@ __all__ = [
     "Query",
     "Recipe",
     "Relevant",
+    "RenameClass",
     "Rule",
     "RuleLabel",
     "Session",
@@ -47,8 +61,10 @@ __all__ = [
     "datasets",
     "experiments",
     "explainers",
+    "export",
     "oracles",
     "run",
+    "serve",
     "stopping",
     "strategies",
     "updates",

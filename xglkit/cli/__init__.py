@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from xglkit import __version__
+from xglkit.cli.teaching_options import add_commands
 from xglkit.core.errors import XglkitError
 from xglkit.core.printing import printable
 
@@ -41,6 +42,7 @@ def parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
     command("demo", "show XGL and CAIPI at work, with no files or network")
+    add_commands(command)
 
     simulate = command("simulate", "compare methods on labelled data, with a simulated user")
     add = simulate.add_argument
