@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from conftest import make_people, make_task, make_texts
 from openpyxl import load_workbook
+from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -224,3 +225,18 @@ def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys)
     table[::-1].to_csv(tmp_path / "t.csv", index=False)
     assert main(command) == 2
     assert "other data" in capsys.readouterr().err
+
+
+def test_subfolders_are_labels_only_when_asked_for(tmp_path):
+    for shade, name in enumerate(["cat/a.png", "dog/b.png", "loose.png"]):
+        (path := tmp_path / "pets" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("L", (4, 4), 100 * shade).save(path)
+    assert Draft(DataFile(tmp_path / "pets"), tmp_path / "other.xglkit").start({}).labels == {}
+
+    labelled, *_ = xk.export(start(tmp_path / "pets", label="folder"), tmp_path / "out")
+
+    assert pd.read_csv(labelled)[["file", "label", "source"]].to_numpy().tolist() == [
+        ["cat/a.png", "cat", "person"],
+        ["dog/b.png", "dog", "person"],
+        ["loose.png", "dog", "model"],
+    ]

@@ -89,7 +89,13 @@ def test_every_request_needs_the_token(client):
 
 
 @pytest.mark.parametrize(
-    "headers", [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}]
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "a b.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+    ],
 )
 def test_other_hosts_and_origins_are_refused(client, session, headers):
     reply = client.post("api/tell", json={"feedback": [label(50, "billing")]}, headers=headers)

@@ -38,7 +38,7 @@ def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
     # As objects, or whole numbers with gaps would turn into floats.
     safe = pd.DataFrame(np.frompyfunc(as_text, 1, 1)(table.to_numpy(object)), dtype=object)
     header = [as_text(name) for name in table.columns]
-    return safe.to_csv(sep=separator, header=header, index=False)
+    return safe.to_csv(sep=separator, header=header, index=False, lineterminator="\n")
 
 
 def check_not_input(path: Path, *inputs: Path | None) -> None:

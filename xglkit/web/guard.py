@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Collection
 
-from starlette.datastructures import URL, Headers, MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -43,7 +43,7 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         # Another site can point its own name at this machine, or send a request from its page.
-        if not host or URL(scope=scope).hostname not in self._hosts:
+        if host.partition(":")[0].lower() not in self._hosts:
             return 403, "This host name is not served. Use the address that xglkit printed."
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return 403, "Requests from other sites are refused."

@@ -57,7 +57,7 @@ export async function caseView(row) {
       each.classList.toggle("struck", struck.has(feature) || status.ignored.includes(feature));
     }
     const text = `Irrelevant here: ${[...struck].join(", ")}. Give the label to save this.`;
-    fill(pending, text).hidden = !struck.size;
+    fill(pending, struck.size > 0 && text).hidden = !struck.size;
   }
 
   const choice = (name) =>
