@@ -170,7 +170,9 @@ def test_a_fit_that_fails_records_nothing_and_leaves_the_session_usable(tmp_path
 
 def test_an_estimator_that_cannot_take_the_data(people):
     with pytest.raises(xk.FitError, match=r"LogisticRegression failed(?s:.*)pipeline"):
-        xk.Session(people.X, LogisticRegression(), labels=people.start())
+        xk.Session(
+            people.X, make_pipeline(StandardScaler(), LogisticRegression()), labels=people.start()
+        )
 
 
 @pytest.mark.parametrize(

@@ -72,9 +72,9 @@ def test_simulate_on_text(tickets, tmp_path, capsys, options, features):
     [
         (["--label", "rsik"], "Did you mean 'risk'"),
         (["--label", "income"], "different values"),
-        (["--label", "split"], "has 1 different"),
+        (["--label", "split"], "at least two classes"),
         (["--label", "risk", "--ignore", "nope"], "Unknown column 'nope'"),
-        (["--label", "risk", "--text", "risk"], "as --text, and as --label"),
+        (["--label", "risk", "--text", "risk"], "as --label and as --text"),
         (["--label", "risk", "--method", "xgl-tre"], "Did you mean 'xgl-tree'"),
         (["--label", "risk", "--relevant", "agee"], "Did you mean 'age'"),
         (["--label", "risk", "--folds", "1"], "folds must be"),

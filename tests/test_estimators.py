@@ -66,6 +66,34 @@ def test_any_classifier_goes_from_zero_labels_through_every_kind_of_query(estima
     assert pickle.dumps(estimator) == before
 
 
+@pytest.mark.parametrize("estimator", [RandomForestClassifier(20), SVC()], ids=["forest", "svm"])
+def test_a_bare_classifier_works_on_every_data_type(task, estimator):
+    session = xk.Session(task.X, estimator, strategy="xal", labels=task.start(15))
+    session.tell([xk.Irrelevant([task.noise])])
+    assert type(session.model[-1]) is type(estimator)
+    assert session.model.score(task.X, task.y) > 0.7
+    assert session.ask().explanations[0].weights
+
+
+def test_a_bare_classifier_gets_raw_rows_if_it_can_take_them_and_dense_ones_if_it_must():
+    gappy = np.where(np.arange(80)[:, None] == 70, np.nan, X)
+    labels = (X[:, 0] > 0).tolist()
+    assert (
+        type(xk.Session(gappy, DecisionTreeClassifier(), labels=labels).model)
+        is DecisionTreeClassifier
+    )
+    assert (
+        xk.Session(gappy, GaussianNB(), labels=labels[:40] + [None] * 40).model.score(gappy, labels)
+        > 0.8
+    )
+
+
+def test_a_column_that_a_pipeline_drops_is_not_taken_for_text(people):
+    columns = make_column_transformer(("drop", "income"), (StandardScaler(), ["age"]))
+    session = xk.Session(people.X, make_pipeline(columns, LogisticRegression()))
+    assert session.state.data.text_columns == []
+
+
 def test_the_model_is_a_clone_of_the_estimator():
     estimator = LogisticRegression(C=7, class_weight={"a": 2, "b": 1})
     model = xk.Session(X, estimator, labels={0: "a", 1: "b"}).model

@@ -143,6 +143,13 @@ def test_clusters_keep_labels_apart_and_start_with_their_medoid():
         assert D[0].sum() <= 1.05 * D.sum(axis=1).min()
 
 
+def test_a_class_of_three_rows_in_thousands_has_its_own_cluster():
+    X = np.random.default_rng(0).normal(size=(5000, 2))
+    y = np.where(X[:, 0] >= np.sort(X[:, 0])[-3], "rare", np.where(X[:, 1] > 0, "up", "down"))
+    regions = xk.Session(X, DecisionTreeClassifier(), labels=y).explain("medoids")
+    assert [len(each.rows) for each in regions if each.prediction == "rare"] == [3]
+
+
 def test_a_clusters_rule_says_how_well_it_fits(people):
     session = xk.Session(people.X, labels=people.y)
     for region in session.explain("medoids"):

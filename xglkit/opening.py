@@ -9,7 +9,6 @@ from xglkit.core.history import History, replay
 from xglkit.core.journal import Journal
 from xglkit.core.source import Source
 from xglkit.data.kinds import Guess
-from xglkit.data.reading import find_column
 from xglkit.data.sources import DataFile
 from xglkit.session import Session
 
@@ -38,15 +37,7 @@ class Draft:
         ignore: Sequence[str] = (),
     ):
         self.file, self.path = file, path
-        given: dict[str, str] = {}
-        for kind, names in {
-            "label": [label] if label else [],
-            "text": text,
-            "ignore": ignore,
-        }.items():
-            for name in (find_column(file.cells, name) for name in names):
-                if given.setdefault(name, kind) != kind:
-                    raise InputError(f"{name!r} is given as --{given[name]} and as --{kind} too.")
+        given = file.named_kinds(label, text, ignore)
         self.guesses = file.guess()
         if text:
             self.guesses = dict.fromkeys(self.guesses, Guess("ignore"))

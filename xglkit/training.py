@@ -120,6 +120,7 @@ class Trainer:
             name = type(models.split(self._estimator)[1]).__name__
             raise FitError(
                 f"{name} failed on this data: {type(error).__name__}: {error}\n"
-                "Nothing was recorded. The estimator must take X as it is, so put any encoding or "
-                "imputing in a pipeline with it, or pass estimator=None for a default model."
+                "Nothing was recorded. A pipeline must take X as it is, with its own encoding and "
+                "imputing. If the estimator needs more examples, give several labels at once. "
+                "Or pass estimator=None for a default model."
             ) from error

@@ -31,9 +31,22 @@ def build(D: np.ndarray, k: int, nearest: np.ndarray | None = None) -> list[int]
     return chosen
 
 
-def k_medoids(D: np.ndarray, k: int, start: list[int]) -> list[int]:
-    """Return up to `k` medoids, keeping those in `start` unless a swap clearly pays."""
+def k_medoids(
+    D: np.ndarray, k: int, start: list[int], labels: np.ndarray | None = None
+) -> list[int]:
+    """Return up to `k` medoids, keeping those in `start` unless a swap clearly pays.
+
+    Every label gets a medoid, however few points have it, as far as `k` allows.
+    """
+    labels = np.zeros(len(D)) if labels is None else labels
     medoids = start[:k] + build(D, k - len(start), D[start].min(axis=0) if start else None)
+
+    def is_spare() -> np.ndarray:
+        return (labels[medoids][:, None] == labels[medoids]).sum(axis=1) > 1
+
+    for label in np.setdiff1d(labels, labels[medoids]):
+        if is_spare().any():
+            medoids[np.flatnonzero(is_spare())[-1]] = int(np.argmax(labels == label))
     while len(medoids) > 1:
         owner = D[medoids].argmin(axis=0)
         first, second = np.partition(D[medoids], 1, axis=0)[:2]
@@ -42,6 +55,7 @@ def k_medoids(D: np.ndarray, k: int, start: list[int]) -> list[int]:
         added = np.minimum(D, first)
         membership = np.eye(len(medoids), dtype=D.dtype)[owner]
         loss = added.sum(axis=1, keepdims=True) + (np.minimum(D, second) - added) @ membership
+        loss[(labels[:, None] != labels[medoids]) & ~is_spare()] = np.inf
         candidate, leaving = np.unravel_index(loss.argmin(), loss.shape)
         if loss.min() >= first.sum() * (1 - LEAST_GAIN):
             return medoids

@@ -146,7 +146,7 @@ class Data(ABC):
         return Pipeline([("encode", self.encoder), ("classify", classifier)])
 
     def adapt(self, estimator: Any) -> Any:
-        """Return the user's estimator, behind a step that reshapes input if it needs one."""
+        """Return the user's estimator, behind any steps that it needs to take this input."""
         return estimator
 
     def eraser(self, features: Collection[str]) -> Any:

@@ -28,6 +28,13 @@ def guess_kinds(cells: pd.DataFrame) -> dict[str, Guess]:
     return {name: _guess(name, converter) for name in cells.columns}
 
 
+def kind_of(values: pd.Series) -> str:
+    """Tell whether a column that has its type holds numbers, dates, categories or text."""
+    # Addresses and codes are made of several words too.
+    is_text = is_prose(values) and not values.dropna().str.fullmatch("[!-~]*").all()
+    return "text" if is_text else as_column(str(values.name), values).kind
+
+
 def _guess(name: str, converter: Converter) -> Guess:
     cells = converter.cells[name]
     if name.casefold() in LABEL_NAMES:
@@ -41,12 +48,8 @@ def _guess(name: str, converter: Converter) -> Guess:
         values = converter.infer(name)
     except InputError as error:
         return Guess("ignore", str(error))
-    # Addresses and codes are made of several words too.
-    is_code = cells.str.fullmatch("[!-~]*").all()
-    kind = "text" if is_prose(values) and not is_code else as_column(name, values).kind
-    if len(values) >= ENOUGH_ROWS and _names_rows(values, kind):
-        return identifier
-    return Guess(kind)
+    kind = kind_of(values)
+    return identifier if len(values) >= ENOUGH_ROWS and _names_rows(values, kind) else Guess(kind)
 
 
 def _names_rows(values: pd.Series, kind: str) -> bool:

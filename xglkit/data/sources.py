@@ -1,6 +1,6 @@
 """From a file or a folder of images to a pool and its starting labels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,7 @@ from xglkit.core.source import KINDS
 from xglkit.data.cells import Converter, as_labels
 from xglkit.data.folders import read_images
 from xglkit.data.kinds import Guess, guess_kinds
-from xglkit.data.reading import as_cells, read_original
+from xglkit.data.reading import as_cells, find_column, read_original
 from xglkit.data.table import Table
 from xglkit.data.text import Text
 
@@ -49,6 +49,18 @@ class DataFile:
             return guess_kinds(self.cells)
         note = "If each subfolder is a class, use it as the label."
         return {"folder": Guess("ignore", note)} if any(self.cells["folder"]) else {}
+
+    def named_kinds(
+        self, label: str | None, text: Sequence[str], ignore: Sequence[str]
+    ) -> dict[str, str]:
+        """Return the kinds of the columns that a person has named on the command line."""
+        named: dict[str, str] = {}
+        by_kind = {"label": [label] if label else [], "text": text, "ignore": ignore}
+        for kind, names in by_kind.items():
+            for name in (find_column(self.cells, name) for name in names):
+                if named.setdefault(name, kind) != kind:
+                    raise InputError(f"{name!r} is given as --{named[name]} and as --{kind} too.")
+        return named
 
     def data(self, kinds: Mapping[str, str]) -> Data:
         """Return the pool that columns of these kinds make."""

@@ -19,6 +19,7 @@ from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.models import parts
 from xglkit.core.randomness import generator
 from xglkit.core.rules import Condition, Rule
+from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.columns import CategoryColumn, as_column
 from xglkit.data.encoding import TableEncoder, TableEraser, as_frame, joined_texts
 from xglkit.data.presence import draw_removals
@@ -85,6 +86,13 @@ class Table(Data):
     def text_columns(self) -> list[Hashable]:
         """The columns that hold free text."""
         return list(self._text_keys)
+
+    def adapt(self, estimator: Any) -> Any:
+        gaps = self._frame.isna()
+        if all(dtype.kind in "biuf" for dtype in self._frame.dtypes) and not gaps.any(axis=None):
+            return estimator
+        awkward = np.unique(gaps.to_numpy().argmax(axis=0)).tolist()
+        return encoded_if_needed(estimator, self, awkward, dense=self._text is None)
 
     def subset(self, rows: Rows) -> Data:
         return Table(self._as_input(self._given.iloc[rows]), text=self._text_keys)
@@ -276,7 +284,8 @@ def vectorised_columns(estimator: Any) -> list[Hashable] | None:
     if not routers:
         return None
     # A lone name, not a list, is how scikit-learn hands a column of documents to a vectoriser.
-    return [column for _, _, column in routers[0].transformers if isinstance(column, str)]
+    routes = routers[0].transformers
+    return [key for _, step, key in routes if isinstance(key, str) and not isinstance(step, str)]
 
 
 def is_prose(series: pd.Series) -> bool:

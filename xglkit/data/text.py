@@ -15,6 +15,7 @@ from xglkit.core.data import Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.rules import Condition
+from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.bag_of_words import score_in_vector_space
 from xglkit.data.presence import draw_removals, telling_columns
 from xglkit.data.words import Document, as_texts, erase_words, terms, words
@@ -48,6 +49,9 @@ class Text(Data):
                 )
         super().__init__(as_texts(texts))
         self.name = name
+
+    def adapt(self, estimator: Any) -> Any:
+        return encoded_if_needed(estimator, self, [], dense=False)
 
     def subset(self, rows: Rows) -> Data:
         return Text(self.take(rows), self.name)

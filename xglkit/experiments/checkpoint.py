@@ -111,8 +111,8 @@ def _names(code: CodeType) -> list[str]:
 
 def _is_plain(name: str, value: Any) -> bool:
     """Tell whether an attribute is code or a setting that a person wrote."""
-    code = FunctionType | type | partial | staticmethod | classmethod | property
-    setting = int | float | str | tuple | list | dict | set | np.ndarray
+    code = (FunctionType, type, partial, staticmethod, classmethod, property)
+    setting = (int, float, str, tuple, list, dict, set, np.ndarray)
     return isinstance(value, code) or (isinstance(value, setting) and not name.startswith("__"))
 
 

@@ -120,12 +120,17 @@ def _notes(weights: dict[str, float], errors: dict[str, float], fit: float) -> l
         notes.append("The local fit is poor: these weights leave out most of what the model does.")
     clear = [name for name in weights if abs(weights[name]) > 3 * errors[name]]
     if faint := [name for name in weights if name not in clear]:
-        notes.append(f"Too small to tell from sampling noise: {', '.join(faint)}.")
+        notes.append(f"Too small to tell from sampling noise: {', '.join(map(_quoted, faint))}.")
     ties = [
-        f"{a} and {b}"
+        f"{_quoted(a)} and {_quoted(b)}"
         for a, b in pairwise(clear)
         if abs(weights[a]) - abs(weights[b]) < 2 * np.hypot(errors[a], errors[b])
     ]
     if ties:
         notes.append(f"The order is uncertain between {'; '.join(ties)}.")
     return notes
+
+
+def _quoted(feature: str) -> str:
+    # A word such as "and" would otherwise read as part of the sentence.
+    return '"' + feature.strip('"') + '"'

@@ -51,7 +51,8 @@ class Medoids(GlobalExplainer):
         # As in the paper, a difference in label outweighs any difference in the features.
         gap = np.float32(2**0.5 * D.max() or 1)
         D = _apart(D, labels[sample], labels[sample], gap)
-        medoids = sample[k_medoids(D, self.n_regions, np.searchsorted(sample, last).tolist())]
+        start = np.searchsorted(sample, last).tolist()
+        medoids = sample[k_medoids(D, self.n_regions, start, labels[sample])]
 
         chunks = np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE))
         to_medoids = np.vstack([distances(vectors[chunk], vectors[medoids]) for chunk in chunks])
