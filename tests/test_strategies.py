@@ -44,6 +44,14 @@ def test_uncertainty_asks_at_the_boundary(estimator):
     assert xk.Session(LINE, estimator, strategy="uncertainty", labels=ENDS).ask().rows == [10]
 
 
+def test_a_cold_start_soon_finds_a_rare_class_at_the_edge():
+    X = np.random.default_rng(0).normal(size=(400, 5))
+    X[:4] += 3
+    session = xk.Session(X)
+    xk.run(session, xk.SimulatedOracle(np.arange(400) < 4), 3, progress=False)
+    assert session.model is not None
+
+
 def test_density_follows_its_formula():
     X = np.random.default_rng(0).normal(size=(200, 2))
     state = (session := xk.Session(X, strategy=Density(beta=4), labels={0: 0, 1: 1})).state

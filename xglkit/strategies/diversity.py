@@ -12,12 +12,13 @@ SAMPLE_SIZE = 500
 
 
 def cold_start(state: State, n_rows: int, rng: Generator) -> Query:
-    """Offer typical rows from the parts of the pool that are farthest from any answer."""
-    answered = at_most(SAMPLE_SIZE, np.flatnonzero(~state.is_unlabelled), rng)
-    return Query(
-        rows=_spread(state, n_rows, answered, rng).tolist(),
-        reason="There is no prediction yet. These rows are varied, to find two classes.",
-    )
+    """Offer rows unlike those answered so far: typical ones and outlying ones in turn."""
+    answered = np.flatnonzero(~state.is_unlabelled)
+    # Typical rows are mostly of the largest class. A rare one is more often found at the edges.
+    outlying = len(answered) > 1 and len(state.turns) % 2 == 0
+    rows = _spread(state, n_rows, at_most(SAMPLE_SIZE, answered, rng), rng, outlying)
+    reason = "There is no prediction yet. Varied rows are offered until two classes have a label."
+    return Query(rows.tolist(), reason=reason)
 
 
 def split_pool(state: State, n_groups: int, rng: Generator) -> list[np.ndarray]:
@@ -31,13 +32,21 @@ def split_pool(state: State, n_groups: int, rng: Generator) -> list[np.ndarray]:
     return [rows[group == k] for k in range(len(centres))]
 
 
-def _spread(state: State, n_rows: int, avoided: np.ndarray, rng: Generator) -> np.ndarray:
+def _spread(
+    state: State, n_rows: int, avoided: np.ndarray, rng: Generator, outlying: bool = False
+) -> np.ndarray:
     """Return the unlabelled rows that, with the avoided ones, best cover the pool."""
     sample = rng.permutation(at_most(max(SAMPLE_SIZE, n_rows), state.unlabelled, rng))
+    if n_rows >= len(sample):
+        return sample
     vectors = state.data.vectors[sample]
-    nearest = distances(vectors, state.data.vectors[avoided]).min(axis=1) if len(avoided) else None
-    # Past the size of the sample, covering it would take every row anyway.
-    chosen = build(distances(vectors), n_rows, nearest) if n_rows < len(sample) else []
+    D, nearest, chosen = distances(vectors), None, []
+    if len(avoided):
+        nearest = distances(vectors, state.data.vectors[avoided]).min(axis=1)
+        if outlying:
+            chosen = [int(nearest.argmax())]
+            nearest = np.minimum(nearest, D[chosen[0]])
+    chosen += build(D, n_rows - len(chosen), nearest)
     # When only copies are left, any of them will do.
     rest = np.setdiff1d(np.arange(len(sample)), chosen)[: n_rows - len(chosen)]
     return sample[[*chosen, *rest]]
