@@ -27,7 +27,7 @@ class QueryByCommittee(MachineInitiated):
     batch_size : int, default=1
     """
 
-    reason = "Models trained on different samples of the labels disagree about this."
+    reason = "Models trained on different samples of the labels disagree about the next row."
 
     def __init__(
         self,

@@ -40,7 +40,9 @@ class HumanInitiated(Strategy):
         for region in regions:
             rank[region.rows] = np.arange(len(region.rows))
         rows = state.unlabelled[np.argsort(rank[state.unlabelled], kind="stable")]
-        reason = "This is what the model does across the pool. Pick rows that it gets wrong."
+        reason = (
+            "The regions show what the model does across the pool. Pick rows that it gets wrong."
+        )
         return Query(rows.tolist(), regions, reason, oracle_picks=True)
 
 

@@ -59,7 +59,7 @@ class MachineInitiated(Strategy):
     MachineInitiated(sampler=margin_sampling, explainer=Lime(), batch_size=5)
     """
 
-    reason = "The sampler expects to learn most from this."
+    reason = "The sampler expects to learn most from the next row."
 
     def __init__(
         self,
@@ -139,7 +139,7 @@ class Uncertainty(MachineInitiated):
     batch_size : int, default=1
     """
 
-    reason = "The model is least sure of this."
+    reason = "The model is least sure of the next row."
 
     def __init__(self, explainer: str | Explainer | None = None, *, batch_size: int = 1):
         super().__init__(least_confident, explainer, batch_size=batch_size)
@@ -172,7 +172,7 @@ class Density(Uncertainty):
     batch_size : int, default=1
     """
 
-    reason = "The model is unsure of this, and many rows are like it."
+    reason = "The model is unsure of the next row, and many rows are like it."
 
     def __init__(
         self, explainer: str | Explainer | None = None, *, beta: float = 1, batch_size: int = 1
