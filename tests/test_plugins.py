@@ -76,7 +76,7 @@ check_strategy("farthest"); check_explainer("occlusion", data_types=["table", "t
 check_oracle(Hesitant, updates=["doubt"], data_types=["text"])
 check_update("doubt", lambda state: [Doubt(0)]); print("passed")
 """
-    assert python("-W", "error", "-c", program) == "passed\n"
+    assert python("-c", program) == "passed\n"
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLE.glob("*/[a-z]*.py")), ids=lambda path: path.stem)

@@ -126,7 +126,9 @@ def _notes(weights: dict[str, float], errors: dict[str, float], fit: float) -> l
         for a, b in pairwise(clear)
         if abs(weights[a]) - abs(weights[b]) < 2 * np.hypot(errors[a], errors[b])
     ]
-    if ties:
+    if len(ties) > 2:
+        notes.append("The weights are too close for their order to be certain.")
+    elif ties:
         notes.append(f"The order is uncertain between {'; '.join(ties)}.")
     return notes
 

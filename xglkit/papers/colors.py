@@ -15,7 +15,7 @@ from xglkit.explainers import Lime
 from xglkit.loop import run
 from xglkit.oracles import SimulatedOracle
 from xglkit.papers.settings import Settings
-from xglkit.plots import plot_explanation, plot_learning_curves
+from xglkit.plots import plot_learning_curves
 from xglkit.session import Session
 from xglkit.strategies import XAL
 
@@ -58,7 +58,9 @@ def reproduce(settings: Settings) -> Report:
         f"Means of {settings.folds} folds with a simulated user.",
     )
     axes = report.figure("curves", "Explanations against the intended rule", (1, 2), (11, 3.8))
-    pictures = report.figure("explanations", "What the final model looks at", (1, 4), (11, 3.3))
+    pictures = report.figure(
+        "explanations", "How often a final model's explanations cite each pixel", (1, 4), (11, 3.3)
+    )
     curves, summaries = {}, {}
     for i, (rule, pixels) in enumerate(RULES.items()):
         relevant, lime = [images.columns[pixel] for pixel in pixels], Lime(len(pixels), 2000)
@@ -73,7 +75,8 @@ def reproduce(settings: Settings) -> Report:
             session = Session(images, estimator, strategy=method.strategy, seed=settings.seed)
             run(session, SimulatedOracle(y, relevant=relevant), settings.rounds, progress=False)
             if session.model is not None:
-                plot_explanation(session.explain(lime, rows=[int(y.argmax())])[0], ax=ax)
+                ax.imshow(_cited(session, images, lime), cmap="Blues", vmin=0, vmax=1)
+            ax.set(xticks=[], yticks=[])
             ax.set_title(f"{rule}:\n{name}")
 
     table = pd.concat(summaries, names=["rule"])
@@ -84,3 +87,7 @@ def reproduce(settings: Settings) -> Report:
         "curves": pd.concat(curves, names=["rule"]).reset_index(0),
     }
     return report
+
+
+def _cited(session: Session, images: Images, lime: Lime) -> np.ndarray:
+    return np.mean([images.mask(each.weights) for each in session.explain(lime, range(30))], axis=0)

@@ -12,12 +12,14 @@ from xglkit.core.errors import unknown
 from xglkit.plots.style import axes, colours, legend, plain
 
 TITLES = {"f1_macro": "macro F1 on held-out rows", "explanation_f1": "explanation F1"}
+#: With fewer, a band would fill the plot.
+LEAST_FOLDS = 4
 
 
 def plot_learning_curves(
     comparison: Any, *, x: str = "labels", y: str = "f1_macro", ax: Axes | None = None
 ) -> Axes:
-    """Plot each method's mean over the folds, with a 95% band.
+    """Plot each method's mean over the folds, with a 95% band if there are at least four.
 
     Parameters
     ----------
@@ -49,8 +51,9 @@ def plot_learning_curves(
             handles[method] = ax.axhline(mean.iloc[0], color="grey", linestyle="--", linewidth=1.2)
             continue
         colour = next(palette)
-        margin = by_round[y].sem() * stats.t.ppf(0.975, by_round[y].count() - 1)
-        ax.fill_between(cost, mean - margin, mean + margin, color=colour, alpha=0.12, linewidth=0)
+        if runs["fold"].nunique() >= LEAST_FOLDS:
+            margin = by_round[y].sem() * stats.t.ppf(0.975, by_round[y].count() - 1)
+            ax.fill_between(cost, mean - margin, mean + margin, color=colour, alpha=0.12, lw=0)
         [handles[method]] = ax.plot(cost, mean, color=colour)
     ax.set(xlabel=plain(x.replace("_", " ")), ylabel=plain(TITLES.get(y, y.replace("_", " "))))
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=x != "seconds"))
