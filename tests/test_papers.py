@@ -35,6 +35,8 @@ def test_grid(reproduce, tmp_path):
     assert len(list(tmp_path.glob("out/figure-[1-4].png"))) == 4
 
 
+# The equalities are collinear, so an L1 fit may stop among equally good solutions.
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_colors_only_corrections_say_which_rule_is_meant(reproduce):
     scores = reproduce("colors", rounds=40).set_index(["method", "rule"]).explanation_f1
     assert scores["caipi"].min() > 0.8
