@@ -8,7 +8,7 @@ from xglkit.core.errors import InputError, check_number
 from xglkit.core.files import check_not_input
 from xglkit.core.interfaces import Explainer
 from xglkit.core.plugins import resolve
-from xglkit.core.printing import printable
+from xglkit.core.printing import printable, titled_tables
 from xglkit.data import Images, Table
 from xglkit.data.cells import Converter, is_identifier
 from xglkit.data.kinds import kind_of
@@ -61,9 +61,9 @@ def simulate(
         relevant=relevant,
         checkpoint=out and out / "runs",
     )
-    report = report_on(result, f"Methods compared on {path.name}", target)
-    print(printable(f"\n{report}"))
+    print(printable(f"\n{titled_tables(result.tables(target))}"))
     if out:
+        report = report_on(result, f"Methods compared on {path.name}", target)
         print(printable(f"\nWrote {', '.join(report.write(out))} to {out}"))
 
 

@@ -1,5 +1,6 @@
 """Explanations as HTML, for notebooks and reports. All of users' text is escaped."""
 
+import base64
 from collections.abc import Iterable
 from html import escape
 from typing import Any
@@ -19,6 +20,11 @@ def highlighted(word: str, weight: float) -> str:
     """Return a word on a background whose strength is the weight, from -1 to 1."""
     colour = f"{FOR if weight > 0 else AGAINST}{round(40 + 120 * abs(weight)):02x}"
     return f'<span style="background:{colour};border-radius:3px">{text(word)}</span>'
+
+
+def png_address(png: bytes) -> str:
+    """Return an address that holds the picture itself, so that a page needs no other file."""
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -52,11 +58,11 @@ def query(shown: Any, data: Any) -> str:
 
 def _local(explanation: Any) -> str:
     largest = max(map(abs, explanation.weights.values()), default=0) or 1
+    scaled = {name: weight / largest for name, weight in explanation.weights.items()}
     bars = [
-        [text(explanation.descriptions.get(name, name)), f"{weight:+.3f}", _bar(weight / largest)]
+        [text(explanation.descriptions.get(name, name)), f"{weight:+.3f}", _bar(scaled[name])]
         for name, weight in explanation.weights.items()
     ]
-    scaled = {name: weight / largest for name, weight in explanation.weights.items()}
     row = explanation.data.html(explanation.prototype, scaled) if explanation.data else ""
     return (
         f"<p><b>{text(explanation.heading)}</b></p><p>{row}</p>"

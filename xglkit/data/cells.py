@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
 import pandas as pd
@@ -27,11 +27,10 @@ DATE_FORMATS = [
 TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 
 
-def typed(table: pd.DataFrame, text: Collection[str] = ()) -> pd.DataFrame:
-    """Give each column of text cells its type. Those named in `text` stay as they are."""
-    converter = Converter(table.drop(columns=list(text)))
-    columns = {name: table[name] if name in text else converter.infer(name) for name in table}
-    return pd.DataFrame(columns, index=table.index)
+def typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Give each column of text cells its type."""
+    converter = Converter(table)
+    return pd.DataFrame({name: converter.infer(name) for name in table}, index=table.index)
 
 
 class Converter:

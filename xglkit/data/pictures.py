@@ -1,13 +1,12 @@
 """Making images visible: on a page, in a plot and on a terminal."""
 
-import base64
 import io
 from html import escape
 
 import numpy as np
 from PIL import Image, ImageColor
 
-from xglkit.core.markup import AGAINST, FOR
+from xglkit.core.markup import AGAINST, FOR, png_address
 
 SHADES = " .:-=+*#%@"
 MOST_TINT = 0.7
@@ -38,7 +37,7 @@ def as_png(rgb: np.ndarray, most_across: int = 256) -> bytes:
 
 def as_html(rgb: np.ndarray, name: str) -> str:
     """Return a thumbnail that needs no file."""
-    source = f"data:image/png;base64,{base64.b64encode(as_png(rgb)).decode()}"
+    source = png_address(as_png(rgb))
     style = "width:96px;image-rendering:pixelated"
     return f'<img src="{source}" alt="{escape(name)}" style="{style}">'
 

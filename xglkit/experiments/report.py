@@ -1,6 +1,5 @@
 """Results as files: tables, figures, and one page that holds them all."""
 
-import base64
 import io
 from dataclasses import dataclass, field
 from html import escape
@@ -11,6 +10,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from xglkit.core.files import write_table, write_whole
+from xglkit.core.markup import png_address
+from xglkit.core.printing import titled_tables
 from xglkit.plots import plot_learning_curves, plot_narrative_bias
 
 STYLE = """
@@ -61,29 +62,34 @@ class Report:
 
     def html(self) -> str:
         """Return the tables and figures as HTML that needs no other file."""
-        blocks = {
-            name: f"<div>{each.to_html(border=0)}</div>" for name, each in self.tables.items()
-        }
-        for caption, figure in self.figures.values():
-            source = f"data:image/png;base64,{base64.b64encode(_png(figure)).decode()}"
-            blocks[caption] = f'<img src="{source}" alt="{escape(caption)}">'
-        return "".join(f"<h3>{escape(caption)}</h3>{block}" for caption, block in blocks.items())
+        return self._html(self._pictures())
 
     def write(self, folder: Path) -> list[str]:
         """Write report.html, the CSV files and a PNG file for each figure. Return their names."""
-        title = escape(self.title)
+        title, pictures = escape(self.title), self._pictures()
         head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
-        body = f"<h1>{title}</h1><p>{escape(self.text)}</p>{self.html()}"
+        body = f"<h1>{title}</h1><p>{escape(self.text)}</p>{self._html(pictures)}"
         write_whole(folder / "report.html", f'<!doctype html><html lang="en">{head}{body}</html>')
         for stem, table in self.files.items():
             write_table(folder / f"{stem}.csv", table)
-        for stem, (_, figure) in self.figures.items():
-            (folder / f"{stem}.png").write_bytes(_png(figure))
-        names = [f"{stem}.csv" for stem in self.files] + [f"{stem}.png" for stem in self.figures]
+        for stem, png in pictures.items():
+            write_whole(folder / f"{stem}.png", png)
+        names = [f"{stem}.csv" for stem in self.files] + [f"{stem}.png" for stem in pictures]
         return ["report.html", *names]
 
     def __str__(self) -> str:
-        return "\n\n".join(f"{name}\n{table.to_string()}" for name, table in self.tables.items())
+        return titled_tables(self.tables)
+
+    def _pictures(self) -> dict[str, bytes]:
+        return {stem: _png(figure) for stem, (_, figure) in self.figures.items()}
+
+    def _html(self, pictures: dict[str, bytes]) -> str:
+        blocks = {
+            name: f"<div>{each.to_html(border=0)}</div>" for name, each in self.tables.items()
+        }
+        for stem, (caption, _) in self.figures.items():
+            blocks[caption] = f'<img src="{png_address(pictures[stem])}" alt="{escape(caption)}">'
+        return "".join(f"<h3>{escape(caption)}</h3>{block}" for caption, block in blocks.items())
 
 
 def report_on(comparison: Any, title: str, target: float | None = None) -> Report:

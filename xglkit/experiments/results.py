@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from xglkit.core.errors import check_number, unknown
+from xglkit.core.printing import titled_tables
 from xglkit.experiments.methods import PASSIVE
 
 COSTS = ["labels", "actions", "rows_read"]
@@ -135,7 +136,7 @@ class Comparison:
         self._report(target).write(Path(folder))
 
     def __repr__(self) -> str:
-        return "\n\n".join(f"{title}\n{each.to_string()}" for title, each in self.tables().items())
+        return titled_tables(self.tables())
 
     def _repr_html_(self) -> str:
         return self._report(None).html()
