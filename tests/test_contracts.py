@@ -22,7 +22,9 @@ def test_built_in_strategies(name):
 
 @pytest.mark.parametrize("name", built_in(xk.Explainer))
 def test_built_in_explainers(name):
-    check_explainer(name)
+    kind = load(name, xk.Explainer)
+    is_pick = issubclass(kind, xk.explainers.SubmodularPick)
+    check_explainer(kind(xk.explainers.Lime(3, 50), n_candidates=2) if is_pick else name)
 
 
 @pytest.mark.parametrize("name", built_in(xk.Update))

@@ -11,6 +11,7 @@ from . import (
     testing,
     updates,
 )
+from .core.advice import ConstrainSign, Dismiss, RateExample, SameMeaning, ScaleWeight, ShiftWeight
 from .core.errors import FitError, InputError, PluginError, SessionFileError, XglkitError
 from .core.feedback import (
     AddClass,
@@ -43,6 +44,8 @@ __all__ = [
     "AddClass",
     "AuditLabel",
     "Condition",
+    "ConstrainSign",
+    "Dismiss",
     "Explainer",
     "Explanation",
     "Feedback",
@@ -53,13 +56,17 @@ __all__ = [
     "Oracle",
     "PluginError",
     "Query",
+    "RateExample",
     "Recipe",
     "Relevant",
     "RenameClass",
     "Rule",
     "RuleLabel",
+    "SameMeaning",
+    "ScaleWeight",
     "Session",
     "SessionFileError",
+    "ShiftWeight",
     "SimulatedOracle",
     "Skip",
     "State",

@@ -27,7 +27,7 @@ from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
 from xglkit.core.journal import Journal
 from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
-from xglkit.core.models import check_estimator
+from xglkit.core.models import check_estimator, split
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
@@ -57,7 +57,7 @@ class Session:
         Classes to offer before any row has them. Others can still be added.
     updates : sequence of str or Update, optional
         How feedback other than labels reaches the model, in order. None stands for
-        `xglkit.updates.DEFAULT_UPDATES`.
+        the estimator's ``default_updates`` if it has any, or `xglkit.updates.DEFAULT_UPDATES`.
     path : str or path, optional
         The session file. If it exists, the session resumes, with the seed, classes and starting
         labels saved in it. Without a path the session lives in memory.
@@ -89,7 +89,8 @@ class Session:
         if estimator is not None:
             check_estimator(estimator)
         self._strategy = resolve(strategy, Strategy)
-        named = DEFAULT_UPDATES if updates is None else _as_list(updates)
+        usual = getattr(split(estimator)[1], "default_updates", DEFAULT_UPDATES)
+        named = usual if updates is None else _as_list(updates)
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
@@ -159,7 +160,7 @@ class Session:
             None when nothing is left to ask.
         """
         self.refresh()
-        if self._query is None and len(self._state.unlabelled):
+        if self._query is None and (len(self._state.unlabelled) or self._strategy.reviews):
             query = self._strategy.propose(self._state, self.rng("ask"))
             if query is not None:
                 _check_query(query, self._state, self._strategy)
@@ -404,13 +405,13 @@ def _check_renaming(item: RenameClass, turn: list[Feedback], state: State) -> No
 
 def _check_query(query: Any, state: State, strategy: Strategy) -> None:
     name = type(strategy).__name__
-    if not isinstance(query, Query) or not query.rows:
+    if not isinstance(query, Query) or not (query.rows or query.explanations):
         raise PluginError(f"{name}.propose must return a Query with rows, or None; got {query!r}.")
-    rows = np.array(query.rows)
+    rows = np.array(query.rows, dtype=int)
     wrong = rows[~np.isin(rows, state.unlabelled)]
     if len(wrong):
         raise PluginError(f"{name} offered row {wrong[0]}, which is not in state.unlabelled.")
-    if np.bincount(rows).max() > 1:
+    if np.bincount(rows).max(initial=0) > 1:
         raise PluginError(f"{name} offered row {np.bincount(rows).argmax()} twice in one query.")
 
 

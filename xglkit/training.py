@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -35,27 +35,50 @@ class Trainer:
         estimator = data.default_estimator() if estimator is None else data.adapt(estimator)
         self._estimator = models.prepare(estimator, draw_seed(generator(start.seed, "estimator")))
         self._brought = deepcopy(estimator) if models.is_fitted(estimator) else None
+        self._last_fit: tuple[Recipe | None, Any] = (None, None)
 
     def state(self, history: History) -> State:
         """Fit the model, and check that it can predict the pool."""
-        untaught = not any(
-            item.teaches or isinstance(item, RenameClass) for item in history.feedback
-        )
-        recipe = self._updated(self._labelled(history), State(self._data, history))
-        with self._blaming_the_estimator():
-            if self._brought is None:
-                model = recipe.fit()
-            elif untaught:
-                model = self._brought
-            else:
-                known = map(history.present_name, np.asarray(self._brought.classes_).tolist())
-                check_classes([*known, *history.classes])
-                recipe = self._with_stand_ins(recipe, history)
-                model = recipe.fit()
-            state = State(self._data, history, model, recipe)
-            if model is not None:
+        lessons = (item.teaches or isinstance(item, RenameClass) for item in history.feedback)
+        if self._brought is not None and not any(lessons):
+            recipe = self._labelled(history)
+            state = State(self._data, history, self._brought, recipe, refitted=False)
+        else:
+            recipe = self._recipe(history)
+            with self._blaming_the_estimator():
+                model = self._fit(recipe)
+                refitted = model is None or model is not self._brought
+                state = State(self._data, history, recipe.edit(model), recipe, refitted)
+        if state.model is not None:
+            with self._blaming_the_estimator():
                 _ = state.predictions
         return state
+
+    def _recipe(self, history: History) -> Recipe:
+        recipe, scale = self._labelled(history), 1
+        if self._brought is not None:
+            known = map(history.present_name, np.asarray(self._brought.classes_).tolist())
+            check_classes([*known, *history.classes])
+            with self._blaming_the_estimator():
+                if self._stand_ins is not None:
+                    recipe, scale = self._with_stand_ins(recipe, history), ANSWER_WEIGHT
+        recipe = self._updated(recipe, State(self._data, history))
+        # Stand-ins end up weighing 1, so that they are regularised as the training set was.
+        return replace(recipe, weights=recipe.weights * scale)
+
+    def _fit(self, recipe: Recipe) -> Any:
+        """Return the unedited model, without a refit if only edits or the like have changed."""
+        if self._brought is not None and recipe.fits_like(self._first_recipe):
+            return self._brought
+        last, model = self._last_fit
+        if last is None or not recipe.fits_like(last):
+            model = recipe.fit()
+            self._last_fit = (recipe, model)
+        return model
+
+    @cached_property
+    def _first_recipe(self) -> Recipe:
+        return self._recipe(History(self._start))
 
     def _labelled(self, history: History) -> Recipe:
         _ = history.classes  # refuses a mix of strings and numbers
@@ -85,13 +108,11 @@ class Trainer:
 
     def _with_stand_ins(self, recipe: Recipe, history: History) -> Recipe:
         """Keep what a trained model knew, by labelling the other rows with its predictions."""
-        if self._stand_ins is None:
-            return recipe
-        rows, predictions = self._stand_ins
-        rows = np.setdiff1d(rows, [*recipe.rows, *history.audit])
-        recipe = replace(recipe, weights=recipe.weights * ANSWER_WEIGHT)
+        rows, predictions = cast(tuple[np.ndarray, np.ndarray], self._stand_ins)
+        # An audited row keeps its stand-in, which is the model's own and gives nothing away.
+        rows = np.setdiff1d(rows, recipe.rows)
         labels = list(map(history.present_name, predictions[rows].tolist()))
-        return recipe.add(self._data.take(rows), labels, rows=rows)
+        return recipe.add(self._data.take(rows), labels, rows=rows, weights=1 / ANSWER_WEIGHT)
 
     @cached_property
     def _stand_ins(self) -> tuple[np.ndarray, np.ndarray] | None:

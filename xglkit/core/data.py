@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from numbers import Integral
 from textwrap import shorten
 from typing import Any
@@ -21,10 +22,13 @@ from xglkit.core import markup
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows, take
 from xglkit.core.models import probabilities, transform
+from xglkit.core.randomness import at_most, generator
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.source import Source
 
 CELLS_AT_ONCE = 2_000_000
+#: In the donors of `Data.alter`, a feature that stays as it is.
+KEEP = -1
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,7 @@ class Data(ABC):
         self.X = X
         self._last_eraser: tuple[frozenset[str], Any] = (frozenset(), None)
         self._last_transform: tuple[Sequence[Any], Inputs] = ([], X)
+        self._last_frozen = self._last_transform
 
     def __len__(self) -> int:
         return self.X.shape[0]
@@ -157,12 +162,21 @@ class Data(ABC):
             self._last_eraser = (frozenset(features), step)
         return self._last_eraser[1]
 
+    def erase(self, features: Collection[str], X: Inputs) -> Inputs:
+        """Return input as the `eraser` of these features leaves it."""
+        return self._erase(frozenset(features))(X)
+
+    def is_word(self, feature: str) -> bool:
+        """Tell whether a feature comes and goes, as words and the columns of a sparse matrix do."""
+        return not self.columns
+
     def transformed(self, steps: list[Any]) -> Inputs:
-        """Return the pool after these transformers, reusing the work of frozen ones."""
-        n_frozen = next(
-            (i for i, step in enumerate(steps) if not isinstance(step, FrozenEstimator)), len(steps)
-        )
-        return transform(steps[n_frozen:], self._after_frozen(steps[:n_frozen]))
+        """Return the pool after these transformers, reusing what it can of the last call."""
+        if steps != (last := self._last_transform)[0]:
+            frozen = list(takewhile(lambda step: isinstance(step, FrozenEstimator), steps))
+            last = (steps, transform(steps[len(frozen) :], self._after_frozen(frozen)))
+            self._last_transform = last
+        return last[1]
 
     def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
         """Return the model's class probabilities for the neighbours of a row."""
@@ -202,7 +216,7 @@ class Data(ABC):
         return {}
 
     def rule_for(self, row: int, feature: str) -> Rule | None:
-        """Return the rule that selects the rows in which a column is as `describe` says."""
+        """Return the rule that selects the rows in which a feature is as `describe` says."""
         return None
 
     def search(self, text: str) -> np.ndarray:
@@ -243,6 +257,39 @@ class Data(ABC):
     @abstractmethod
     def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
         """Return `n` copies of each row with its listed features varied, row after row."""
+
+    @abstractmethod
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        """Return rows with some features changed.
+
+        `donors` has a line for each row and a column for each feature. A column or patch takes
+        the value that it has in that row of the pool. A word is removed if it is there and added
+        if not. Where `donors` is `KEEP`, nothing changes.
+        """
+
+    def value_in_words(self, row: int, feature: str) -> str:
+        """Say what a feature is in a row, as a clause that can follow "because"."""
+        return self.describe(row, feature)
+
+    def change_in_words(self, row: int, feature: str, donor: int) -> str:
+        """Say what `alter` does to one feature, as a clause that can follow "if"."""
+        verb = "removed" if self.amounts(feature)[row] else "added"
+        return f"{feature} were {verb}"
+
+    def reworded(self, X: Inputs, word: str, replacement: str) -> tuple[np.ndarray, Inputs]:
+        """Return the positions of the examples that have a word, and those with it replaced."""
+        raise InputError("Only words can be replaced, and this pool has no raw text.")
+
+    @abstractmethod
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        """Return how much of a feature each row has.
+
+        That is 0 or 1 for a word or a level, and for a number its standard score or NaN.
+        """
+
+    def assorted_rows(self) -> np.ndarray:
+        """Return a few rows among which every column takes all its levels, or a range of values."""
+        return at_most(60, np.arange(len(self)), generator(0, "assorted"))
 
     @abstractmethod
     def isolate(self, features: Sequence[str]) -> Inputs:
@@ -306,6 +353,6 @@ class Data(ABC):
             return self.X
         if "_encoded" in vars(self) and steps == [self.encoder]:
             return self.vectors
-        if steps != self._last_transform[0]:
-            self._last_transform = (steps, transform(steps, self.X))
-        return self._last_transform[1]
+        if steps != (last := self._last_frozen)[0]:
+            last = self._last_frozen = (steps, transform(steps, self.X))
+        return last[1]

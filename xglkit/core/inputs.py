@@ -23,3 +23,17 @@ def stack(parts: Sequence[Inputs]) -> Inputs:
     if sparse.issparse(parts[0]):
         return sparse.vstack(parts, format="csr")
     return np.concatenate(parts)
+
+
+def equal(A: Inputs, B: Inputs) -> bool:
+    """Tell whether two inputs of one kind hold the same values."""
+    if isinstance(A, pd.DataFrame):
+        return A.reset_index(drop=True).equals(B.reset_index(drop=True))
+    if sparse.issparse(A):
+        return A.shape == B.shape and not (A != B).nnz
+    return np.array_equal(A, B, equal_nan=A.dtype.kind == B.dtype.kind == "f")
+
+
+def dense(X: Inputs) -> np.ndarray:
+    """Return numbers as an array."""
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)

@@ -6,7 +6,7 @@ are given. That is what makes resume and undo exact.
 
 import inspect
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -50,6 +50,8 @@ class Strategy(Component, ABC):
     """
 
     group = "xglkit.strategies"
+    #: Whether it has anything to ask once every row is labelled.
+    reviews: ClassVar[bool] = False
 
     @abstractmethod
     def propose(self, state: State, rng: Generator) -> Query | None:
@@ -58,15 +60,31 @@ class Strategy(Component, ABC):
         Parameters
         ----------
         state : State
-            It has at least one unlabelled row. Its model is None until two classes are known.
+            It has at least one unlabelled row, unless the strategy `reviews`. Its model is None
+            until two classes are known.
         rng : numpy.random.Generator
         """
 
 
 class Explainer(Component, ABC):
-    """Explains the model's predictions for single rows, or its behaviour over many."""
+    """Explains the model's predictions for single rows, or its behaviour over many.
+
+    Attributes
+    ----------
+    scope : {"row", "regions", "findings"} or None
+        What it returns: an explanation of each row asked for, regions that cover the rows, or a
+        list of things worth a look. The workbench offers the explainers that state a scope.
+    title : str
+        Its name for a person. The default is its registered name.
+    """
 
     group = "xglkit.explainers"
+    scope: ClassVar[Literal["row", "regions", "findings"] | None] = None
+    title: ClassVar[str] = ""
+
+    def suits(self, state: State) -> bool:
+        """Tell whether it can explain this state's model and data."""
+        return True
 
     @abstractmethod
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:

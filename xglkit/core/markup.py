@@ -63,18 +63,21 @@ def _local(explanation: Any) -> str:
         [text(explanation.descriptions.get(name, name)), f"{weight:+.3f}", _bar(scaled[name])]
         for name, weight in explanation.weights.items()
     ]
-    row = explanation.data.html(explanation.prototype, scaled) if explanation.data else ""
-    return (
-        f"<p><b>{text(explanation.heading)}</b></p><p>{row}</p>"
-        f"{table([], bars) if bars else ''}{_notes(explanation)}"
-    )
+    data = explanation.data
+    row = data.html(explanation.prototype, scaled) if data else ""
+    examples = [
+        [f"{score:+.3f}", data.thumbnail(example) if data else f"row {example}"]
+        for example, score in explanation.examples.items()
+    ]
+    tables = "".join(table([], lines) for lines in (bars, examples) if lines)
+    return f"<p><b>{text(explanation.heading)}</b></p><p>{row}</p>{tables}{_notes(explanation)}"
 
 
 def _region(region: Any) -> list[str]:
     shares = [region.fidelity, region.baseline]
     prototype = region.data.thumbnail(region.prototype) if region.data else ""
     return [
-        text(region.rule or "") + _notes(region),
+        text(region.summary or region.rule or "") + _notes(region),
         f"<b>{text(region.prediction)}</b>",
         f"{len(region.rows):,}",
         *("" if share is None else f"{share:.0%}" for share in shares),

@@ -1,5 +1,6 @@
 """One way to fit and read any scikit-learn classifier or pipeline."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -128,10 +129,35 @@ def probabilities(model: Any, X: Inputs) -> np.ndarray:
     if hasattr(model, "predict_proba") and not isinstance(split(model)[1], SVC | NuSVC):
         scores = np.asarray(model.predict_proba(X))
         return np.nan_to_num(scores, nan=1 / scores.shape[1])
-    scores = model.decision_function(X)
-    if scores.ndim == 1:
-        scores = np.column_stack([np.zeros_like(scores), scores])
-    return softmax(scores, axis=1)
+    return softmax(_decisions(model, X), axis=1)
+
+
+def log_odds(model: Any, X: Inputs) -> np.ndarray:
+    """Return each class's score over that of its best rival, which does not saturate."""
+    steps, final = split(model)
+    X = transform(steps, X)
+    if hasattr(final, "predict_joint_log_proba"):
+        scores = final.predict_joint_log_proba(X)
+    elif hasattr(final, "decision_function"):
+        scores = _decisions(final, X)
+    else:
+        scores = np.log(probabilities(final, X) + 1e-3)  # a forest's votes can all be one way
+    return leads(scores)
+
+
+def leads(scores: np.ndarray) -> np.ndarray:
+    """Return how far each score is above the best of the others in its row."""
+    second, best = np.sort(scores, axis=1)[:, -2:, None].transpose(1, 0, 2)
+    return scores - np.where(scores == best, second, best)
+
+
+def with_final(model: Any, final: Any) -> Any:
+    """Return a model that has the same transformers and another final estimator."""
+    if not isinstance(model, Pipeline):
+        return final
+    changed, (name, last) = copy(model), model.steps[-1]
+    changed.steps = [*model.steps[:-1], (name, with_final(last, final))]
+    return changed
 
 
 def weight_parameter(model: Any) -> str | None:
@@ -141,6 +167,11 @@ def weight_parameter(model: Any) -> str | None:
     name, final = model.steps[-1]
     inner = weight_parameter(final)
     return inner and f"{name}__{inner}"
+
+
+def _decisions(model: Any, X: Inputs) -> np.ndarray:
+    scores = model.decision_function(X)
+    return np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
 
 
 def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:

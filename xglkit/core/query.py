@@ -11,6 +11,8 @@ import numpy as np
 from xglkit.core import markup
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError
+from xglkit.core.feedback import Feedback
+from xglkit.core.inputs import Inputs
 from xglkit.core.labels import LabelValue
 from xglkit.core.records import Record
 from xglkit.core.rules import Rule
@@ -20,7 +22,7 @@ ROWS_KEPT = 20
 
 @dataclass(frozen=True)
 class Explanation(Record):
-    """Why the model predicts a class for one row, or what it does in a region of the pool.
+    """Why the model predicts a class for one row, what it does in a region, or a finding.
 
     ``str()`` gives it in words.
 
@@ -47,6 +49,14 @@ class Explanation(Record):
         The standard error of each weight, from sampling.
     notes : list of str
         What to know before trusting this explanation.
+    summary : str
+        The explanation in a sentence, where weights and a rule do not say it all.
+    examples : dict of int to float
+        The labelled rows behind the prediction, each with its influence or similarity.
+    choices : dict of str to Feedback
+        The possible answers to a finding, such as a suspect label, by their wording.
+    counterfactual : model input or None
+        The changed row that gets another prediction. It is not saved.
     data : Data or None
         The pool, so that rows can be drawn. A session fills it in, and does not save it.
     """
@@ -61,6 +71,10 @@ class Explanation(Record):
     descriptions: dict[str, str] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    summary: str = ""
+    examples: dict[int, float] = field(default_factory=dict)
+    choices: dict[str, Feedback] = field(default_factory=dict)
+    counterfactual: Inputs = field(default=None, compare=False, metadata={"saved": False})
     data: Data | None = field(default=None, compare=False, metadata={"saved": False})
 
     def __post_init__(self) -> None:
@@ -75,8 +89,13 @@ class Explanation(Record):
 
     @property
     def is_region(self) -> bool:
-        """Whether this is part of a global explanation."""
-        return self.coverage is not None or len(self.rows) > 1
+        """Whether this is one of the regions that a global explanation cuts the pool into."""
+        return not self.choices and (self.coverage is not None or len(self.rows) > 1)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether this explains the prediction for one row."""
+        return not self.choices and not self.is_region
 
     def about(self, data: Data) -> Self:
         """Return the explanation with its pool filled in."""
@@ -87,6 +106,8 @@ class Explanation(Record):
     @property
     def heading(self) -> str:
         """What is predicted, in one line."""
+        if self.summary:
+            return self.summary
         if self.is_region:
             return f"{self.rule or 'Region'} -> {self.prediction}"
         because = "" if self.rule is None else f" because {self.rule}"
@@ -97,6 +118,10 @@ class Explanation(Record):
         reasons = [
             f"{weight:+.3f}  {self.descriptions.get(feature, feature)}"
             for feature, weight in self.weights.items()
+        ]
+        reasons += [
+            f"{score:+.3f}  row {row}{f': {self.data.summary(row)[:80]}' if self.data else ''}"
+            for row, score in self.examples.items()
         ]
         return "\n  ".join([self.heading, *self._figures(), *reasons, *self.notes])
 
@@ -140,9 +165,10 @@ class Query(Record):
     Attributes
     ----------
     rows : list of int
-        The unlabelled rows on offer, most useful first.
+        The unlabelled rows on offer, most useful first. A review of the model may offer none.
     explanations : list of Explanation
-        One for each row of a local query, one for each region of a global query, or none.
+        One for each row of a local query, one for each region of a global query, the findings
+        of a review, or none.
     reason : str
         Why this is asked, in words for a person.
     oracle_picks : bool

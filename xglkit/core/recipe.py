@@ -1,6 +1,7 @@
 """The plan for the next fit."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,10 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xglkit.core import models
-from xglkit.core.inputs import Inputs, stack
+from xglkit.core.inputs import Inputs, equal, stack, take
 from xglkit.core.threads import one_blas_thread
 
 SMALL_FIT = 10_000
+_DATA = ("rows", "labels", "weights", "examples")
+
+Edit = Callable[[Any, "Recipe"], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +26,8 @@ class Recipe:
     Attributes
     ----------
     examples : DataFrame, ndarray or CSR matrix
-        The labelled rows, then whatever updates have added.
+        The labelled rows, then any that a trained model's predictions stand in for, then
+        whatever updates have added.
     labels : ndarray
     weights : ndarray
         A person's label weighs 1.
@@ -30,6 +35,9 @@ class Recipe:
         The row that each example came from, or -1 for none.
     estimator : classifier
         Unfitted.
+    edits : tuple of callable
+        What is done to the model once it is fitted, in order. Each takes the model and the recipe,
+        and returns a changed copy of the model.
     """
 
     examples: Inputs
@@ -37,6 +45,7 @@ class Recipe:
     weights: np.ndarray
     rows: np.ndarray
     estimator: Any
+    edits: tuple[Edit, ...] = ()
 
     def add(
         self, examples: Inputs, labels: ArrayLike, *, rows: ArrayLike = -1, weights: ArrayLike = 1.0
@@ -57,8 +66,29 @@ class Recipe:
         """Return the recipe with some attributes replaced."""
         return replace(self, **changes)
 
+    def without(self, dropped: np.ndarray) -> Self:
+        """Return the recipe less the examples that a mask selects."""
+        kept = np.flatnonzero(~dropped)
+        arrays = {name: getattr(self, name)[kept] for name in ("labels", "weights", "rows")}
+        return replace(self, examples=take(self.examples, kept), **arrays)
+
+    def fits_like(self, other: "Recipe") -> bool:
+        """Tell whether `fit` is sure to give the same model for both recipes."""
+        return (
+            # A subclass may hold anything, and fit in any way.
+            type(self) is type(other) is Recipe
+            and all(equal(getattr(self, n), getattr(other, n)) for n in _DATA)
+            and _steps(self.estimator) == _steps(other.estimator)
+        )
+
+    def edit(self, model: Any) -> Any:
+        """Return a model that was fitted to this recipe, with the edits made."""
+        for edit in self.edits if model is not None else ():
+            model = edit(model, self)
+        return model
+
     def fit(self) -> Any:
-        """Return a fitted clone of the estimator, or None with fewer than two classes."""
+        """Return a fitted clone of the estimator, unedited, or None with fewer than two classes."""
         if len(np.unique(self.labels)) < 2:
             return None
         threads = one_blas_thread() if len(self.labels) < SMALL_FIT else nullcontext()
@@ -66,3 +96,7 @@ class Recipe:
             # Hardly more labels than classes is how a session with many classes begins.
             warnings.filterwarnings("ignore", "The number of unique classes")
             return models.fit(self.estimator, self.examples, self.labels, self.weights)
+
+
+def _steps(estimator: Any) -> list[Any]:
+    return getattr(estimator, "steps", [estimator])

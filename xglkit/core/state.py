@@ -33,12 +33,15 @@ class State:
         None until two classes are known.
     recipe : Recipe or None
         What the model was fitted to.
+    refitted : bool
+        False while the model is the trained one that was brought, but for any edits.
     """
 
     data: Data
     _history: History
     model: Any = None
     recipe: Recipe | None = None
+    refitted: bool = True
 
     @property
     def history(self) -> History:
@@ -121,7 +124,7 @@ class State:
 
     def on(self, data: Data) -> "State":
         """Return the same model over other rows, such as a test set, to predict or explain."""
-        return State(data, self._history, self.model)
+        return State(data, self._history, self.model, refitted=self.refitted)
 
     def with_history(self, history: History) -> "State":
         """Return this state under a history with the same feedback, keeping its predictions."""

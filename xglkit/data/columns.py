@@ -46,6 +46,10 @@ class Column(ABC):
         """Return the mask of the rows that meet a condition on this column."""
 
     @abstractmethod
+    def amounts(self, level: str | None) -> np.ndarray:
+        """Return each row's standard score, or whether it has a level."""
+
+    @abstractmethod
     def axes(self, rows: np.ndarray) -> list[Axis]:
         """Return the ways in which a rule may cut these rows."""
 
@@ -60,6 +64,11 @@ class Column(ABC):
     @abstractmethod
     def content(self) -> bytes:
         """Return the values in a form that does not depend on their dtype."""
+
+    def one_of_each(self) -> np.ndarray:
+        """Return a row of each bin, or of the largest if there are very many."""
+        order, starts, sizes = self._members
+        return order[starts[np.argsort(-sizes, kind="stable")[:MOST_LEVELS_ENCODED]]]
 
     def donors(self, row: int, n: int, rng: Generator) -> np.ndarray:
         """Return `n` rows whose values, together with the row's own, spread evenly over the bins.
@@ -123,6 +132,11 @@ class NumberColumn(Column):
         bound = self._bound(condition)
         passes = self.values > bound if condition.operator == ">" else self.values <= bound
         return passes | gaps if condition.or_missing else passes
+
+    def amounts(self, level: str | None) -> np.ndarray:
+        check_no_level(self.name, level)
+        scale = self.encoder()
+        return np.where(np.isfinite(self.values), self.values - scale.mean, np.nan) / scale.spread
 
     def axes(self, rows: np.ndarray) -> list[Axis]:
         # Ranks, because scikit-learn's trees round to single precision and merge close values.
@@ -243,6 +257,14 @@ class CategoryColumn(Column):
         same = self.bins == (self.levels.index(level) if level in self.levels else -1)
         return same if condition.operator == "is" else ~same
 
+    def amounts(self, level: str | None) -> np.ndarray:
+        if level is None:
+            raise InputError(
+                f"The column {self.name!r} holds categories, each with a weight of its own. "
+                f"Say which is meant, as in level={self.levels[0]!r}."
+            )
+        return self.meets(Condition(self.name, "is", level)).astype(float)
+
     def axes(self, rows: np.ndarray) -> list[Axis]:
         codes = self.bins[rows]
         return [
@@ -280,6 +302,12 @@ def as_column(name: str, series: pd.Series) -> Column:
     if kind in ("datetime64", "datetime", "date"):
         return DateColumn(name, series)
     return CategoryColumn(name, series)
+
+
+def check_no_level(feature: str, level: str | None) -> None:
+    """Refuse a level for a feature that is not a category."""
+    if level is not None:
+        raise InputError(f"{feature!r} is not a column of categories. Leave out `level`.")
 
 
 def _commonest(codes: np.ndarray, n: int) -> np.ndarray:

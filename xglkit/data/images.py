@@ -13,11 +13,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit.core import models
-from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError, check_count
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.randomness import at_most, generator
-from xglkit.core.rules import Condition
+from xglkit.core.rules import Condition, Rule
 from xglkit.data import pictures
 from xglkit.data.columns import NumberColumn
 from xglkit.data.pixels import PixelEncoder, erase_pixels, flatten
@@ -155,6 +155,9 @@ class Images(Data):
     def describe(self, row: int, feature: str) -> str:
         return feature
 
+    def rule_for(self, row: int, feature: str) -> Rule | None:
+        return Rule(self._column(feature).conditions(row)) if self._box(feature) else None
+
     def features_of(self, row: int, among: Collection[str] | None = None) -> list[str]:
         segments, names = self.segments(row)
         return (
@@ -179,6 +182,28 @@ class Images(Data):
             return self._mix(row, ~self.mask(features[row], row)[None].repeat(n, axis=0), donors)
 
         return np.concatenate([copies(row) for row in features])
+
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        rows = np.asarray(rows)
+        X = self.X[rows]
+        for feature, column in zip(features, donors.T, strict=True):
+            changed = np.flatnonzero(column != KEEP)
+            # A superpixel has another shape in each image.
+            owners = np.zeros(len(changed)) if self._box(feature) else rows[changed]
+            for at in (changed[owners == owner] for owner in np.unique(owners)):
+                place = np.nonzero(self.mask([feature], rows[at[0]]))
+                donated = self.X[column[at, None], *place]
+                X[at[:, None], *place] = donated if self.fill is None else self.fill
+        return X
+
+    def value_in_words(self, row: int, feature: str) -> str:
+        return f"{feature} is as it is"
+
+    def change_in_words(self, row: int, feature: str, donor: int) -> str:
+        return f"{feature} were {'hidden' if self.fill is not None else f'as in row {donor}'}"
+
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        return self._column(feature).amounts(level)
 
     def isolate(self, features: Sequence[str]) -> Inputs:
         raise InputError(

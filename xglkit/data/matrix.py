@@ -11,11 +11,11 @@ from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, Normalizer
 
-from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows
-from xglkit.core.rules import Condition
-from xglkit.data.columns import NumberColumn
+from xglkit.core.rules import Condition, Rule
+from xglkit.data.columns import NumberColumn, check_no_level
 from xglkit.data.presence import draw_removals, telling_columns
 
 
@@ -56,6 +56,10 @@ class Sparse(Data):
     def describe(self, row: int, feature: str) -> str:
         return f"{feature} is {self.X[row, self._position(feature)]:g}"
 
+    def rule_for(self, row: int, feature: str) -> Rule:
+        is_positive = self.X[row, self._position(feature)] > 0
+        return Rule([Condition(feature, ">", 0) if is_positive else Condition(feature, "<=", 0)])
+
     def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
         columns = self.X[[row]].indices
         kept, distances = draw_removals(len(columns), n, rng)
@@ -65,6 +69,19 @@ class Sparse(Data):
     def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
         varied = [self._erase(frozenset(names))(self.X[[row]]) for row, names in features.items()]
         return sparse.vstack(varied, format="csr")[np.repeat(np.arange(len(varied)), n)]
+
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        X, columns = self.take(rows), [self._position(feature) for feature in features]
+        held, values = self._by_column[:, columns], X[:, columns].toarray()
+        typical = [np.sort(each)[len(each) // 2] if len(each) else 1 for each in _stored(held)]
+        steps = np.where(values != 0, -1.0 * values, typical) * (donors != KEEP)
+        lines, which = np.nonzero(steps)
+        entries = (steps[lines, which], (lines, np.array(columns, dtype=np.int32)[which]))
+        return (X + sparse.csr_matrix(entries, shape=X.shape)).astype(X.dtype)
+
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        check_no_level(feature, level)
+        return (~self.meets(Condition(feature, "is", 0))).astype(float)
 
     def isolate(self, features: Sequence[str]) -> Inputs:
         columns = [self._position(feature) for feature in features]
@@ -122,6 +139,10 @@ class Sparse(Data):
     @cached_property
     def _by_column(self) -> Inputs:
         return self.X.tocsc()
+
+
+def _stored(by_column: Inputs) -> list[np.ndarray]:
+    return np.split(by_column.data, by_column.indptr[1:-1])
 
 
 def erase_columns(X: Inputs, columns: list[int]) -> Inputs:

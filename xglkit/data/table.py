@@ -13,7 +13,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit.core import markup
-from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.models import parts
@@ -24,7 +24,7 @@ from xglkit.data.columns import CategoryColumn, as_column
 from xglkit.data.encoding import TableEncoder, TableEraser, as_frame, joined_texts
 from xglkit.data.presence import draw_removals
 from xglkit.data.text import Text
-from xglkit.data.words import Document, as_texts, erase_words, words
+from xglkit.data.words import Document, as_texts, erase_words, replace_word, toggle_words, words
 
 #: lime's kernel width for tables, per square root of the number of columns.
 KERNEL_WIDTH = 0.75
@@ -105,6 +105,9 @@ class Table(Data):
         columns = self._columns
         return {name: columns[name].kind if name in columns else "text" for name in self._keys}
 
+    def is_word(self, feature: str) -> bool:
+        return feature not in self._keys
+
     def levels(self, column: str) -> list[str]:
         found = self._columns.get(column)
         slots = found.encoder().slots if isinstance(found, CategoryColumn) else {}
@@ -123,7 +126,7 @@ class Table(Data):
 
     def rule_for(self, row: int, feature: str) -> Rule | None:
         column = self._columns.get(feature)
-        return Rule(column.conditions(row)) if column else None
+        return Rule(column.conditions(row) if column else [Condition(feature, "has")])
 
     def frame(self) -> pd.DataFrame:
         return self._given.set_axis(list(self._keys), axis=1)
@@ -173,6 +176,52 @@ class Table(Data):
                 values[i] = "" if str(key) in names else erased
         return self._assemble(donors, {key: values.repeat(n) for key, values in texts.items()})
 
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        rows, given = np.asarray(rows), dict(zip(features, donors.T, strict=True))
+        source = {
+            name: np.where(given[name] == KEEP, rows, given[name]) if name in given else rows
+            for name in self._keys
+        }
+        texts = {key: as_texts(self._frame[key].iloc[source[str(key)]]) for key in self._text_keys}
+        is_word = np.array(list(map(self.is_word, features)), dtype=bool)
+        if self._text and is_word.any():
+            names = [_word(name) for name in features if name not in self._keys]
+            wholes, toggled = self._text.take(rows), donors[:, is_word] != KEEP
+            texts = {key: toggle_words(each, wholes, names, toggled) for key, each in texts.items()}
+        return self._assemble([source[name] for name in self._columns], texts)
+
+    def value_in_words(self, row: int, feature: str) -> str:
+        if self._text and self.is_word(feature):
+            return self._text.value_in_words(row, _word(feature))
+        return f"{feature} is {_spell(self._frame[self._keys[feature]].iloc[row])}"
+
+    def change_in_words(self, row: int, feature: str, donor: int) -> str:
+        if self._text and feature not in self._keys:
+            return self._text.change_in_words(row, _word(feature), donor)
+        was, now = (_spell(self._frame[self._keys[feature]].iloc[each]) for each in (row, donor))
+        return f"{feature} were {now} instead of {was}"
+
+    def reworded(self, X: Inputs, word: str, replacement: str) -> tuple[np.ndarray, Inputs]:
+        if self._text is None or word in self._keys:
+            raise InputError(f"Only words can be replaced, and {word!r} is a column.")
+        frame, changed = X.copy(deep=False), np.zeros(len(X), dtype=bool)
+        for key in self._text_keys:
+            texts = replace_word(X[key], _word(word), replacement)
+            changed |= texts != as_texts(X[key])
+            frame[key] = texts
+        return np.flatnonzero(changed), frame[changed]
+
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        if feature in self._columns:
+            return self._columns[feature].amounts(level)
+        if self._text is None or feature in self._keys:
+            raise InputError(f"{feature!r} is a whole column of text. Name one of its words.")
+        return self._text.amounts(_word(feature), level)
+
+    def assorted_rows(self) -> np.ndarray:
+        of_each_bin = (column.one_of_each() for column in self._columns.values())
+        return np.unique(np.concatenate([super().assorted_rows(), *of_each_bin]))
+
     def isolate(self, features: Sequence[str]) -> Inputs:
         if column := next((name for name in features if name in self._keys), None):
             raise InputError(
@@ -190,7 +239,7 @@ class Table(Data):
 
     def meets(self, condition: Condition) -> np.ndarray:
         if self._text and condition.operator in ("has", "lacks"):
-            return self._text.meets(condition)
+            return self._text.meets(replace(condition, feature=_word(str(condition.feature))))
         name = self._check_column(condition.feature)
         if name not in self._columns:
             raise InputError(f"{name!r} is a text column. Use Condition(word, 'has') or 'lacks'.")
@@ -249,7 +298,7 @@ class Table(Data):
         keys = list(self._keys.values())
         return TableEraser(keys, constants, self._text_keys, self._words_among(features))
 
-    def _assemble(self, donors: np.ndarray, texts: Mapping[Hashable, np.ndarray]) -> Inputs:
+    def _assemble(self, donors: Iterable[Rows], texts: Mapping[Hashable, np.ndarray]) -> Inputs:
         """Build rows from the given texts and, column by column, from the donors' values."""
         cells = dict(texts)
         for (name, column), rows in zip(self._columns.items(), donors, strict=True):

@@ -11,14 +11,23 @@ from numpy.random import Generator
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from xglkit.core import markup
-from xglkit.core.data import Axis, Data, Neighbours
+from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
-from xglkit.core.rules import Condition
+from xglkit.core.rules import Condition, Rule
 from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.bag_of_words import score_in_vector_space
+from xglkit.data.columns import check_no_level
 from xglkit.data.presence import draw_removals, telling_columns
-from xglkit.data.words import Document, as_texts, erase_words, terms, words
+from xglkit.data.words import (
+    Document,
+    as_texts,
+    erase_words,
+    replace_word,
+    terms,
+    toggle_words,
+    words,
+)
 
 
 class Text(Data):
@@ -82,6 +91,9 @@ class Text(Data):
     def describe(self, row: int, feature: str) -> str:
         return f'"{feature}"'
 
+    def rule_for(self, row: int, feature: str) -> Rule:
+        return Rule([Condition(feature, "has")])
+
     def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
         document = Document(self.X[row])
         kept, distances = draw_removals(len(document.words), n, rng)
@@ -96,6 +108,25 @@ class Text(Data):
     def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
         varied = [erase_words([self.X[row]], erased) for row, erased in features.items()]
         return np.repeat(np.concatenate(varied), n)
+
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        texts = self.take(rows)
+        return toggle_words(texts, texts, features, donors != KEEP)
+
+    def value_in_words(self, row: int, feature: str) -> str:
+        return f'it says "{feature}"'
+
+    def change_in_words(self, row: int, feature: str, donor: int) -> str:
+        return super().change_in_words(row, feature, donor).replace(feature, f'"{feature}"', 1)
+
+    def reworded(self, X: Inputs, word: str, replacement: str) -> tuple[np.ndarray, Inputs]:
+        texts = replace_word(X, word, replacement)
+        changed = np.flatnonzero(texts != X)
+        return changed, texts[changed]
+
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        check_no_level(feature, level)
+        return self.meets(Condition(feature, "has")).astype(float)
 
     def isolate(self, features: Sequence[str]) -> Inputs:
         return as_texts(features)

@@ -64,6 +64,34 @@ def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
     return texts
 
 
+def replace_word(texts: Iterable[Any], word: str, replacement: str) -> np.ndarray:
+    """Return the texts with another word wherever they have this one."""
+    texts = as_texts(texts)
+    for i, text in enumerate(texts):
+        if not text.isascii() or word in text.lower():
+            pieces = Document(text).pieces()
+            texts[i] = "".join(replacement if found == word else piece for piece, found in pieces)
+    return texts
+
+
+def toggle_words(
+    texts: np.ndarray, wholes: np.ndarray, names: Sequence[str], toggled: np.ndarray
+) -> np.ndarray:
+    """Remove the toggled words from texts, and add those missing from the whole that each is in."""
+    result, listed, named = as_texts(texts), np.array(names, dtype=object), set(names)
+    copies: dict[tuple[str, str], list[int]] = {}
+    for i in np.flatnonzero(toggled.any(axis=1)).tolist():
+        copies.setdefault((texts[i], wholes[i]), []).append(i)
+    for (text, whole), at in copies.items():
+        document, known = Document(text), set(words(whole))
+        unnamed = [word for word in document.words if word not in named]
+        kept = np.hstack([~toggled[at], np.ones((len(at), len(unnamed)), dtype=bool)])
+        missing = np.array([name not in known for name in names])
+        for i, rest in zip(at, document.keeping([*names, *unnamed], kept), strict=True):
+            result[i] = " ".join([rest, *listed[toggled[i] & missing]])
+    return result
+
+
 class Document:
     """A text, split so that any of its words can be taken out and the rest stays as written.
 

@@ -7,12 +7,11 @@ from lime.lime_base import LimeBase
 from numpy.random import Generator
 
 from xglkit.core.data import Neighbours
-from xglkit.core.errors import InputError, check_count
-from xglkit.core.interfaces import Explainer
+from xglkit.core.errors import check_count
 from xglkit.core.query import Explanation
-from xglkit.core.randomness import draw_seed, generator
 from xglkit.core.state import State
 from xglkit.core.threads import one_blas_thread
+from xglkit.explainers.local import LocalExplainer
 
 #: Weights below this are rounding noise, as from a model that predicts a constant.
 LEAST_WEIGHT = 1e-9
@@ -21,7 +20,7 @@ POOR_FIT = 0.3
 MOST_CANDIDATES = 800
 
 
-class Lime(Explainer):
+class Lime(LocalExplainer):
     """Explain a prediction by a linear fit to the model near the row (Ribeiro et al. 2016).
 
     A weight is how much the predicted class's probability owes to the feature being as it is: to
@@ -44,18 +43,13 @@ class Lime(Explainer):
     ('yes', ['good'])
     """
 
+    title = "LIME weights"
+
     def __init__(self, n_features: int = 5, n_samples: int = 5000):
         self.n_features = check_count("n_features", n_features)
         self.n_samples = check_count("n_samples", n_samples, minimum=2)
 
-    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        if rows is None:
-            raise InputError("LIME explains single rows. Say which, as in rows=[3].")
-        # A generator for each row, so that its explanation does not depend on its company.
-        seed = draw_seed(rng)
-        return [self._explain(state, int(row), generator(seed, "lime", row)) for row in rows]
-
-    def _explain(self, state: State, row: int, rng: Generator) -> Explanation:
+    def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
         prediction = state.predictions[row]
         neighbours = state.data.neighbours(row, self.n_samples, rng)
         usable = np.array([name not in state.unseen for name in neighbours.features], dtype=bool)
@@ -88,6 +82,15 @@ class Lime(Explainer):
             errors=errors,
             notes=_notes(weights, errors, fit),
         )
+
+
+def supporting_features(state: State, row: int, most: int, rng: Generator) -> Explanation:
+    """Return LIME's weights for just the features that speak for the prediction."""
+    found = Lime(3 * most, 2000).explain_row(state, row, rng)
+    weights = dict([(name, weight) for name, weight in found.weights.items() if weight > 0][:most])
+    notes = [] if weights else ["No feature of this row speaks for its prediction."]
+    descriptions = {name: found.descriptions[name] for name in weights}
+    return Explanation([row], found.prediction, weights, descriptions=descriptions, notes=notes)
 
 
 def _kernel(distances: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from xglkit.strategies.committee import QueryByCommittee
 from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLRules, XGLTree
 from xglkit.strategies.machine import XAL, Density, MachineInitiated, Random, Uncertainty
 from xglkit.strategies.mixed import Mixed
+from xglkit.strategies.review import Review
 
 __all__ = [
     "XAL",
@@ -17,6 +18,7 @@ __all__ = [
     "Mixed",
     "QueryByCommittee",
     "Random",
+    "Review",
     "Uncertainty",
     "XGLRules",
     "XGLTree",

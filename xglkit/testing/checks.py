@@ -8,6 +8,7 @@ from typing import Any
 import joblib
 import numpy as np
 
+from xglkit.core.advice import ConstrainSign, Dismiss, RateExample, SameMeaning, ShiftWeight
 from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant, RuleLabel
 from xglkit.core.interfaces import Explainer, Oracle, Strategy, Update
 from xglkit.core.plugins import resolve
@@ -16,6 +17,7 @@ from xglkit.core.recipe import Recipe
 from xglkit.core.records import dumps, loads
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
+from xglkit.data import Text
 from xglkit.session import Session
 from xglkit.testing.purity import N_CALLS, call_purely, require
 from xglkit.testing.scenes import Scene, scenes
@@ -46,7 +48,7 @@ def check_strategy(strategy: str | Strategy, *, data_types: DataTypes = None) ->
                 if (query := session.ask()) is None:  # `ask` refuses invalid rows
                     break
                 _check_explanations(query.explanations, session.state)
-                session.tell([Label(query.rows[0], scene.y[query.rows[0]])])
+                session.tell([Label(row, scene.y[row]) for row in query.rows[:1]] or [Dismiss()])
                 n_queries += 1
     require(n_queries, f"{type(checked).__name__} never asks anything.")
 
@@ -63,12 +65,12 @@ def check_explainer(explainer: str | Explainer, *, data_types: DataTypes = None)
     checked = resolve(explainer, Explainer)
     for scene in scenes(data_types or checked.data_types):
         state = scene.session().state
-        if state.model is None:
+        if state.model is None or not checked.suits(state):
             continue
         with scene.checking(checked):
             found = _explain(checked, state, np.array([30, 4, 17, 8]))
             _explain(checked, state, np.array([35]))
-            if any(each.is_region for each in found):
+            if checked.scope == "findings" or any(each.is_region for each in found):
                 _explain(checked, state, None)
 
 
@@ -141,7 +143,7 @@ def check_update(
 def _explain(explainer: Explainer, state: State, rows: np.ndarray | None) -> list[Explanation]:
     found = call_purely(partial(explainer.explain, state, rows), state, rows)
     _check_explanations(found, state)
-    require(found, "it returns no explanation.")
+    require(found or explainer.scope == "findings", "it returns no explanation.")
     explained = {row for each in found for row in each.rows}
     require(rows is None or explained <= set(rows), "it explains rows that were not asked for.")
     return found
@@ -158,14 +160,21 @@ def _check_explanations(explanations: Any, state: State) -> None:
         require(rows and len(set(rows)) == len(rows), "an explanation has no rows, or repeats one.")
         require(np.isfinite(list(each.weights.values())).all(), "a weight is NaN or infinite.")
         require(each.fidelity is None or each.fidelity <= 1, "a fidelity is NaN or above 1.")
-        state.data.check_features(each.weights, None if each.is_region else each.prototype)
+        state.data.check_features(each.weights, None if _is_general(each) else each.prototype)
         state.data.select(each.rule or Rule())
         dumps(each)
-        if not each.is_region and each.prediction is not None:
+        for item in each.choices.values():
+            item.checked(state.data)
+        if each.is_local and each.prediction is not None:
             require(
                 each.prediction == state.predictions[each.prototype],
                 f"it explains the class {each.prediction!r}, which the model does not predict.",
             )
+
+
+def _is_general(explanation: Explanation) -> bool:
+    """Tell whether it may cite features that its first row lacks."""
+    return not explanation.is_local or explanation.counterfactual is not None
 
 
 def _answer(oracle: Oracle, session: Session) -> bool:
@@ -188,7 +197,7 @@ def _apply(update: Update, plain: State, feedback: list[Feedback], scene: Scene)
 
     def digest(recipe: Recipe) -> str:
         require(isinstance(recipe, Recipe), f"it must return a Recipe; got {recipe!r}.")
-        return joblib.hash(vars(recipe))
+        return joblib.hash(vars(recipe) | {"edits": len(recipe.edits)})
 
     session = scene.session(updates=[update])
     if feedback:
@@ -209,6 +218,11 @@ def _built_in_feedback(state: State) -> list[Feedback]:
     feedback: list[Feedback] = [Irrelevant([feature]), RuleLabel(Rule(among=range(30, 36)), "ant")]
     if 0 in state.labels:
         feedback.append(Irrelevant([feature], row=0))
-    if feature not in state.data.columns:
+        feedback.append(RateExample(35, 0, 5))
+    if state.data.is_word(feature):
         feedback.append(Relevant([feature], "ant"))
+    if isinstance(state.data, Text):
+        feedback.append(SameMeaning(feature, "other"))
+    if state.model is not None:
+        feedback += [ShiftWeight(feature, "ant"), ConstrainSign(feature, "ant", -1)]
     return feedback

@@ -1,11 +1,30 @@
 """Updates: how feedback other than labels reaches the model."""
 
+from xglkit.updates.augmenting import Ratings, Rewording
+from xglkit.updates.constraints import Penalty, Signs
+from xglkit.updates.cotraining import CoTraining
 from xglkit.updates.counterexamples import Counterexamples
 from xglkit.updates.disable import Disable
 from xglkit.updates.keywords import Keywords
 from xglkit.updates.rule_labels import RuleLabels
+from xglkit.updates.weights import Weights
 
-#: The updates of a session that names none.
-DEFAULT_UPDATES = ("counterexamples", "rule-labels", "keywords", "disable")
+#: The updates of a session that names none. Between them they handle all built-in feedback.
+DEFAULT_UPDATES = (
+    *("counterexamples", "rule-labels", "keywords", "ratings", "rewording"),
+    *("disable", "signs", "weights"),
+)
 
-__all__ = ["DEFAULT_UPDATES", "Counterexamples", "Disable", "Keywords", "RuleLabels"]
+__all__ = [
+    "DEFAULT_UPDATES",
+    "CoTraining",
+    "Counterexamples",
+    "Disable",
+    "Keywords",
+    "Penalty",
+    "Ratings",
+    "Rewording",
+    "RuleLabels",
+    "Signs",
+    "Weights",
+]

@@ -37,6 +37,8 @@ class RuleLabels(Update):
         # One order for all turns, so that a rule's sample stays the same as rows get labelled.
         order = rng.permutation(len(state.data))
         for item, selected in claims(feedback, state):
+            # A trained model's own guesses on these rows would outnumber the sample.
+            recipe = recipe.without((recipe.rows >= 0) & selected[recipe.rows])
             rows = np.sort(order[selected[order]][: self.most_rows])
             recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=self.weight)
         return recipe

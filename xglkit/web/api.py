@@ -146,7 +146,8 @@ def feature(bench: Bench, row: int, name: str) -> Json:
     """Say what a feature is in a row, and give the rule for that if the feature is a column."""
     data = bench.state.data
     name = data.check_features([name], data.check_row(row))[0]
-    return {"description": data.describe(row, name), "rule": encode(data.rule_for(row, name))}
+    column_rule = data.rule_for(row, name) if name in data.kinds else None
+    return {"description": data.describe(row, name), "rule": encode(column_rule)}
 
 
 @router.get("/regions")

@@ -1,0 +1,173 @@
+"""The weights of linear and naive Bayes models, and which feature each belongs to."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import log_expit, logit
+from sklearn.linear_model._base import LinearClassifierMixin
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
+
+from xglkit.core import models
+from xglkit.core.data import Data
+from xglkit.core.errors import InputError
+from xglkit.core.inputs import Inputs, dense, take
+
+#: In `Wiring.owners`, an input that no column affects, and one that several do.
+NO_COLUMN, SEVERAL_COLUMNS = -1, -2
+
+
+def is_linear(model: Any) -> bool:
+    """Tell whether a model ends in a linear classifier."""
+    return isinstance(models.split(model)[1], LinearClassifierMixin)
+
+
+def has_weights(model: Any) -> bool:
+    """Tell whether a model's score for each class is a weighted sum of its last step's inputs."""
+    counting = isinstance(models.split(model)[1], MultinomialNB | ComplementNB | BernoulliNB)
+    return counting or is_linear(model)
+
+
+def weights_of(final: Any) -> np.ndarray:
+    """Return a copy of the weights, with a line for each class even if there are two."""
+    if isinstance(final, BernoulliNB):
+        return logit(np.exp(final.feature_log_prob_))
+    if not is_linear(final):
+        return final.feature_log_prob_.copy()
+    weights = np.atleast_2d(dense(final.coef_)).astype(float)
+    return np.vstack([-weights, weights]) / 2 if len(weights) == 1 else weights
+
+
+def with_weights(final: Any, weights: np.ndarray) -> Any:
+    """Return a copy of a classifier that has these weights."""
+    final = deepcopy(final)
+    if is_linear(final):
+        final.coef_ = weights[1:] - weights[:1] if len(weights) == 2 else weights
+    else:
+        final.feature_log_prob_ = log_expit(weights) if isinstance(final, BernoulliNB) else weights
+    return final
+
+
+class Wiring:
+    """Finds which inputs of a model's last step each feature reaches, by trying it out.
+
+    Transformers do not reliably name their outputs, and a name would not reveal that a later step
+    mixes them.
+    """
+
+    def __init__(self, data: Data, model: Any):
+        self._data, self._steps = data, models.split(model)[0]
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """The pool as the last step receives it."""
+        inputs = self._data.transformed(self._steps)
+        return inputs if sparse.issparse(inputs) else np.asarray(inputs, dtype=float)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """For each input, the position in ``data.columns`` of the one column that affects it."""
+        columns = np.array(self._data.columns, dtype=object)
+        owners, is_mixed = np.zeros(self.inputs.shape[1], dtype=int), False
+        if not len(columns):
+            return owners + NO_COLUMN
+        # Varying half of the columns at a time spells out each owner's position, bit by bit.
+        for bit in range(max((len(columns) - 1).bit_length(), 1)):
+            is_set = (np.arange(len(columns)) >> bit) % 2 == 1
+            ones, zeros = self._moved_by(columns[is_set]), self._moved_by(columns[~is_set])
+            owners += ones << bit
+            is_mixed |= ones & zeros
+        return np.where(is_mixed, SEVERAL_COLUMNS, np.where(ones | zeros, owners, NO_COLUMN))
+
+    def reach(self, features: Iterable[str]) -> dict[str, np.ndarray]:
+        """Return the inputs that each feature affects. Those of a word leave out its phrases."""
+        features = list(dict.fromkeys(features))
+        words = [name for name in features if self._data.is_word(name)]
+        found = dict(zip(words, self._of_words(words), strict=True))
+        return {
+            name: found[name] if name in found else np.flatnonzero(self._moved_by([name]))
+            for name in features
+        }
+
+    def own_inputs(self, features: Iterable[str]) -> dict[str, np.ndarray]:
+        """Return the inputs that each of the data's columns or words affects, and no other does."""
+        features, columns = list(features), {name: i for i, name in enumerate(self._data.columns)}
+        words = self.reach(filter(self._data.is_word, features))
+        n_words = np.zeros(len(self.owners))
+        for reached in words.values():
+            n_words[reached] += 1
+        own = {name: reached[n_words[reached] == 1] for name, reached in words.items()}
+        return own | {
+            name: np.flatnonzero(self.owners == columns[name])
+            for name in features
+            if name in columns
+        }
+
+    def is_mixed(self, feature: str, reached: np.ndarray) -> bool:
+        """Tell whether other features affect the inputs that this one reaches."""
+        if not self._data.is_word(feature):
+            return bool((self.owners[reached] == SEVERAL_COLUMNS).any())
+        # Inputs that are mostly in use without the word are groups of letters, or a projection.
+        n_uses = (self.inputs[:, reached] != 0).sum()
+        return n_uses > 3 * len(reached) * self._data.amounts(feature).sum()
+
+    def slopes(self, feature: str, level: str | None, reached: np.ndarray) -> dict[int, float]:
+        """Return the inputs that measure a feature, and how much of it one unit of each is.
+
+        There are none if the model mixes it, cuts it into bins, or codes its levels as numbers.
+        """
+        if not len(reached) or self.is_mixed(feature, reached):
+            return {}
+        amounts = self._data.amounts(feature, level)
+        known = np.flatnonzero(~np.isnan(amounts))
+        Z, amounts = sparse.csr_array(take(self.inputs[:, reached], known)), amounts[known]
+        spread = np.sqrt(np.maximum(Z.power(2).mean(axis=0) - Z.mean(axis=0) ** 2, 0))
+        covariance = (amounts - amounts.mean()) @ Z / len(known)
+        used = np.flatnonzero(spread > 1e-6 * np.abs(Z).mean(axis=0))
+        if level is not None:
+            # Its own indicator, or failing that the indicator of the only other level.
+            correlation = covariance[used] / (spread[used] * amounts.std())
+            used = np.concatenate([used[correlation > 0.999], used[correlation < -0.999]])[:1]
+        elif feature in self._data.columns and len(used) > 1:
+            return {}
+        slopes = covariance[used] / amounts.var()
+        return {
+            int(j): 1 / (slope * len(used))
+            for j, slope in zip(reached[used], slopes, strict=True)
+            if slope
+        }
+
+    def refusal(self, feature: str) -> InputError:
+        """Make the error for a feature that has no weight of its own."""
+        return InputError(
+            f"The model has no weight that belongs to {feature!r} alone: its pipeline drops that "
+            "feature, bins it, or mixes it with others. Use Irrelevant, Relevant or RuleLabel, "
+            "which work with any pipeline."
+        )
+
+    def _moved_by(self, features: Iterable[str]) -> np.ndarray:
+        """Return the mask of the inputs that change when features take other rows' values."""
+        rows, names = self._data.assorted_rows(), list(features)
+        others = np.concatenate([np.roll(rows, 1), np.roll(rows, len(rows) // 2)])
+        rows = np.tile(rows, 2)
+        altered = self._data.alter(rows, names, others[:, None].repeat(len(names), axis=1))
+        return _differences(self._transform(altered), self.inputs[rows]).sum(axis=0) > 0
+
+    def _of_words(self, words: list[str]) -> list[np.ndarray]:
+        if not words:
+            return []
+        alone = self._data.isolate(words)
+        blank = self._transform(self._data.erase(words[:1], take(alone, [0])))
+        reached = _differences(self._transform(alone), blank[np.zeros(len(words), dtype=int)])
+        return np.split(reached.indices, reached.indptr[1:-1])
+
+    def _transform(self, X: Inputs) -> Inputs:
+        Z = models.transform(self._steps, X)
+        return Z if sparse.issparse(Z) else np.asarray(Z, dtype=float)
+
+
+def _differences(A: Inputs, B: Inputs) -> Any:
+    return sparse.csr_array(abs(sparse.csr_array(A) - sparse.csr_array(B)) > 1e-7)

@@ -1,0 +1,146 @@
+"""A small change that gets a row another prediction."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core import models
+from xglkit.core.clustering import distances
+from xglkit.core.data import KEEP
+from xglkit.core.errors import check_count
+from xglkit.core.inputs import Inputs
+from xglkit.core.query import Explanation
+from xglkit.core.randomness import at_most
+from xglkit.core.state import State
+from xglkit.explainers.lime import Lime
+from xglkit.explainers.local import LocalExplainer, listed
+
+#: The rows searched for donors, the nearest of them that are used, and the values tried to shrink
+#: each change.
+N_SEARCHED, N_DONORS, N_VALUES = 5000, 5, 200
+MOST_CANDIDATES = 60
+
+#: The donor of each changed feature.
+Changes = dict[str, int]
+
+
+class Counterfactual(LocalExplainer):
+    """Find a few changes after which the model predicts another class.
+
+    A column or patch takes the value of a real row, the nearest that will do. A word is removed,
+    or added from a text of another class. The search is greedy, and no change can be left out of
+    its result. The changed row is the explanation's ``counterfactual``, and has been checked with
+    the model. A weight is how far undoing that change would move the score back.
+
+    Parameters
+    ----------
+    n_features : int, default=20
+        The most changes. If they do not suffice, a note says so.
+    fixed : collection of str, optional
+        Features that must not change, such as a person's age.
+    """
+
+    title = "Counterfactual"
+
+    def __init__(self, n_features: int = 20, *, fixed: Collection[str] = ()):
+        self.n_features = check_count("n_features", n_features)
+        self.fixed = [fixed] if isinstance(fixed, str) else fixed
+
+    def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
+        search, data, prediction = _Search(state, row), state.data, state.predictions[row]
+        changes = search.grow(self._moves(state, row, rng), self.n_features)
+        if changes is None:
+            note = f"No change to up to {self.n_features} features gave another prediction."
+            return Explanation([row], prediction, notes=[note])
+        changes = search.shrink(search.prune(changes), rng)
+        changes = search.prune(changes)
+        undone = search.leads([changes, *(_less(changes, name) for name in changes)])
+        weights = dict(zip(changes, (undone[1:] - undone[0]).tolist(), strict=True))
+        words = {name: data.change_in_words(row, name, donor) for name, donor in changes.items()}
+        altered = search.inputs([changes])
+        return Explanation(
+            rows=[row],
+            prediction=prediction,
+            weights=dict(sorted(weights.items(), key=lambda pair: -abs(pair[1]))),
+            descriptions={name: f"if {clause}" for name, clause in words.items()},
+            summary=f"The model would predict {state.model.predict(altered)[0]}, not {prediction}, "
+            f"if {listed(list(words.values()))}.",
+            counterfactual=altered,
+        )
+
+    def _moves(self, state: State, row: int, rng: Generator) -> list[tuple[str, int]]:
+        """Return the changes to choose among, each a feature and its donor."""
+        data = state.data
+        others = np.flatnonzero(state.predictions != state.predictions[row])
+        others = at_most(N_SEARCHED, others if len(others) else np.arange(len(data)), rng)
+        apart = distances(data.vectors[[row]], data.vectors[others])[0]
+        donors = others[np.argsort(apart, kind="stable")[:N_DONORS]].tolist()
+
+        def telling(at: int) -> list[str]:
+            if len(features := data.features_of(at)) <= MOST_CANDIDATES:
+                return features
+            return list(Lime(MOST_CANDIDATES // 2, 1000).explain_row(state, at, rng).weights)
+
+        own = set(data.features_of(row))
+        added = [name for name in telling(donors[0]) if data.is_word(name) and name not in own]
+        barred = state.unseen | set(data.check_features(self.fixed))
+        return [
+            (name, donor)
+            for name in [*telling(row), *added]
+            for donor in (donors[:1] if data.is_word(name) else donors)
+            if name not in barred
+        ]
+
+
+class _Search:
+    """Tries changes to one row on the model."""
+
+    def __init__(self, state: State, row: int):
+        self.state, self.row = state, row
+
+    def inputs(self, trials: list[Changes]) -> Inputs:
+        features = list(dict.fromkeys(name for trial in trials for name in trial))
+        donors = np.array([[trial.get(name, KEEP) for name in features] for trial in trials])
+        return self.state.data.alter([self.row] * len(trials), features, donors)
+
+    def leads(self, trials: list[Changes]) -> np.ndarray:
+        scores = models.log_odds(self.state.model, self.inputs(trials))
+        return scores[:, self.state.predicted_columns[self.row]]
+
+    def flips(self, trials: list[Changes]) -> np.ndarray:
+        return self.state.model.predict(self.inputs(trials)) != self.state.predictions[self.row]
+
+    def grow(self, moves: list[tuple[str, int]], most: int) -> Changes | None:
+        """Add the change that most lowers the prediction's lead, until the prediction flips."""
+        changes: Changes = {}
+        while len(changes) < most and moves:
+            trials = [changes | {name: donor} for name, donor in moves]
+            changes = trials[self.leads(trials).argmin()]
+            if self.flips([changes])[0]:
+                return changes
+            moves = [move for move in moves if move[0] not in changes]
+        return None
+
+    def prune(self, changes: Changes) -> Changes:
+        """Drop changes for as long as the rest still flip the prediction."""
+        while len(changes) > 1:
+            trials = [_less(changes, name) for name in reversed(changes)]
+            if not (flips := self.flips(trials)).any():
+                break
+            changes = trials[flips.argmax()]
+        return changes
+
+    def shrink(self, changes: Changes, rng: Generator) -> Changes:
+        """Give each changed column the real value nearest its own that still flips."""
+        data = self.state.data
+        others = at_most(N_VALUES, np.arange(len(data)), rng).tolist()
+        for name in [name for name in changes if not data.is_word(name)]:
+            trials = [changes, *(changes | {name: donor} for donor in others)]
+            apart = distances(data.vectors[[self.row]], data.encoder.transform(self.inputs(trials)))
+            changes = trials[np.where(self.flips(trials), apart[0], np.inf).argmin()]
+        return changes
+
+
+def _less(changes: Changes, feature: str) -> Changes:
+    return {name: donor for name, donor in changes.items() if name != feature}

@@ -1,0 +1,59 @@
+"""Where the model is known to go wrong."""
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.errors import check_count
+from xglkit.core.interfaces import Explainer
+from xglkit.core.query import Explanation
+from xglkit.core.regions import tidier
+from xglkit.core.state import State
+from xglkit.explainers.surrogate import Sample
+from xglkit.explainers.tree import Tree
+from xglkit.explainers.validation import known_mistakes, labelled_among, least_share
+
+
+class ErrorRegions(Explainer):
+    """Cut the pool by a tree fitted to the known mistakes, and list the worst regions first.
+
+    Mistakes are those on labelled rows, by cross-validation if the session fitted the model. A
+    region is ranked by the least error rate that its labels make likely, so that one mistake in
+    one row does not come top. Its mistaken rows come first.
+
+    Parameters
+    ----------
+    n_regions : int, default=8
+    """
+
+    scope, title = "regions", "Known errors"
+
+    def __init__(self, n_regions: int = 8):
+        self.n_regions = check_count("n_regions", n_regions)
+
+    def suits(self, state: State) -> bool:
+        return bool(state.labels)
+
+    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
+        data, known = state.data, labelled_among(state, rows)
+        rows = np.arange(len(data)) if rows is None else np.sort(rows)
+        wrong = known_mistakes(state, known)
+        paths = (
+            Tree(self.n_regions).learn(Sample(state, known, wrong), rng) if wrong.any() else [()]
+        )
+        ranked = []
+        for rule in map(tidier(data), paths):
+            selected = data.select(rule)
+            n_known, mistaken = int(selected[known].sum()), known[wrong & selected[known]]
+            members = np.concatenate([mistaken, np.setdiff1d(rows[selected[rows]], mistaken)])
+            counts = np.bincount(state.predicted_columns[members])
+            found = f"wrong on {len(mistaken):,} of {n_known:,} labelled rows"
+            region = Explanation(
+                rows=members.tolist(),
+                prediction=state.model.classes_[counts.argmax()],
+                rule=rule,
+                fidelity=float(counts.max() / len(members)),
+                coverage=len(members) / len(data),
+                summary=f"{rule}: {found} ({len(mistaken) / max(n_known, 1):.0%})",
+            )
+            ranked.append((least_share(len(mistaken), n_known), region))
+        return [region for _, region in sorted(ranked, key=lambda pair: -pair[0])]

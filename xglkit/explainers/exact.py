@@ -1,0 +1,94 @@
+"""A linear or naive Bayes model's own account of a prediction."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy import sparse
+from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
+
+from xglkit.core import linear, models
+from xglkit.core.errors import InputError, check_count
+from xglkit.core.inputs import Inputs, dense
+from xglkit.core.interfaces import Explainer
+from xglkit.core.linear import NO_COLUMN, Wiring
+from xglkit.core.query import Explanation
+from xglkit.core.state import State
+from xglkit.explainers.local import named_rows
+
+
+class ExactWeights(Explainer):
+    """Split a linear or naive Bayes model's score among a row's features, with no sampling.
+
+    A weight is what the feature adds to the predicted class's score over the mean of the others:
+    a column as against its average over the pool, and a word as against its absence. For a
+    logistic regression or naive Bayes of two classes, that is in log-odds. `fidelity` is the share
+    of the score that belongs to single features, and not to phrases or products of columns.
+
+    Parameters
+    ----------
+    n_features : int, default=10
+        The most features in an explanation.
+    """
+
+    scope, title = "row", "Exact weights"
+
+    def __init__(self, n_features: int = 10):
+        self.n_features = check_count("n_features", n_features)
+
+    def suits(self, state: State) -> bool:
+        final = models.split(state.model)[1]
+        return linear.has_weights(final) or isinstance(final, GaussianNB | CategoricalNB)
+
+    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
+        final, wiring = models.split(state.model)[1], Wiring(state.data, state.model)
+        if not self.suits(state):
+            raise InputError(
+                f"{type(final).__name__} has no exact weights, as linear and naive Bayes models "
+                "do. Use 'lime'."
+            )
+        average = _mean_scores(final, wiring.inputs)
+        absent = _mean_scores(final, np.zeros((1, wiring.inputs.shape[1])))
+        has_words = not state.data.columns or "text" in state.data.kinds.values()
+        baseline = np.where(has_words & (wiring.owners == NO_COLUMN), absent, average)
+        return [
+            self._explain(state, row, _mean_scores(final, wiring.inputs[[row]]) - baseline, wiring)
+            for row in named_rows(self, rows).tolist()
+        ]
+
+    def _explain(self, state: State, row: int, scores: np.ndarray, wiring: Wiring) -> Explanation:
+        data, line = state.data, state.predicted_columns[row]
+        terms = scores[line] - np.delete(scores, line, axis=0).mean(axis=0)
+        inputs = wiring.own_inputs(
+            name for name in data.features_of(row) if name not in state.unseen
+        )
+        found = {name: float(terms[own].sum()) for name, own in inputs.items()}
+        ranked = sorted((name for name in found if found[name]), key=lambda name: -abs(found[name]))
+        weights = {name: found[name] for name in ranked[: self.n_features]}
+        is_owned = np.zeros(len(terms), dtype=bool)
+        is_owned[np.concatenate([np.empty(0, int), *inputs.values()])] = True
+        rest = np.abs(terms[~is_owned]).sum() / (np.abs(terms).sum() or 1)
+        note = f"{rest:.0%} of the score comes from features in combination, and is not shown."
+        return Explanation(
+            rows=[row],
+            prediction=state.predictions[row],
+            weights=weights,
+            fidelity=float(1 - rest),
+            descriptions={name: data.describe(row, name) for name in weights},
+            notes=[note] if rest >= 0.005 else [],
+        )
+
+
+def _mean_scores(final: Any, Z: Inputs) -> np.ndarray:
+    """Return what each input adds to each class's score, on average over some rows."""
+    if isinstance(final, GaussianNB):
+        Z = dense(Z)
+        return -(Z.var(axis=0) + (Z.mean(axis=0) - final.theta_) ** 2) / (2 * final.var_)
+    if isinstance(final, CategoricalNB):
+        tables = zip(final.feature_log_prob_, dense(Z).astype(int).T, strict=True)
+        return np.column_stack([table[:, codes].mean(axis=1) for table, codes in tables])
+    if isinstance(final, BernoulliNB) and final.binarize is not None:
+        Z = final.binarize < Z
+    return linear.weights_of(final) * (sparse.csr_array(Z) if sparse.issparse(Z) else Z).mean(
+        axis=0
+    )

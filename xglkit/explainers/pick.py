@@ -1,0 +1,97 @@
+"""Choosing which rows to explain."""
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.feature_extraction import DictVectorizer
+
+from xglkit.core.errors import check_count
+from xglkit.core.interfaces import Explainer
+from xglkit.core.plugins import resolve
+from xglkit.core.query import Explanation
+from xglkit.core.randomness import at_most
+from xglkit.core.state import State
+from xglkit.explainers.lime import Lime
+from xglkit.explainers.validation import known_mistakes, labelled_among
+
+
+class SubmodularPick(Explainer):
+    """Show a few local explanations that between them cover the features that matter most.
+
+    This is the pick of Ribeiro et al. (2016), except that a feature counts apart for each class
+    and direction. Otherwise one row of a table would cover all its columns. Each explanation is
+    the one that adds most to those before it, so none repeats another.
+
+    Parameters
+    ----------
+    explainer : str or Explainer, optional
+        A local explainer that gives weights. The default is LIME with 1,000 samples.
+    n_rows : int, default=5
+        The most explanations to return.
+    n_candidates : int, default=40
+        The rows that are explained, to choose among.
+    """
+
+    scope, title = "findings", "Representative cases"
+
+    def __init__(
+        self, explainer: str | Explainer | None = None, n_rows: int = 5, *, n_candidates: int = 40
+    ):
+        self.explainer = None if explainer is None else resolve(explainer, Explainer)
+        self.n_rows = check_count("n_rows", n_rows)
+        self.n_candidates = check_count("n_candidates", n_candidates)
+
+    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
+        rows = np.arange(len(state.data)) if rows is None else rows
+        if not len(candidates := self.candidates(state, rows, rng)):
+            return []
+        found = (self.explainer or Lime(n_samples=1000)).explain(state, candidates, rng)
+        cited = [
+            {f"{each.prediction!r} {name} {w > 0}": abs(w) for name, w in each.weights.items()}
+            for each in found
+        ]
+        if not any(cited):
+            return found[: self.n_rows]
+        weights = DictVectorizer(sparse=False).fit_transform(cited)
+        uncovered = np.sqrt(weights.sum(axis=0))
+        picked: list[Explanation] = []
+        while len(picked) < self.n_rows and (gains := (weights > 0) @ uncovered).any():
+            picked.append(found[gains.argmax()])
+            uncovered[weights[gains.argmax()] > 0] = 0
+        return picked
+
+    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
+        """Return the rows to explain and choose among."""
+        return at_most(self.n_candidates, rows, rng)
+
+
+class Mistakes(SubmodularPick):
+    """Explain labelled rows that the model gets wrong, for reasons that differ.
+
+    If the session fitted the model, a row also counts if it is wrong under cross-validation. The
+    parameters are those of `SubmodularPick`.
+    """
+
+    title = "Mistakes"
+
+    def suits(self, state: State) -> bool:
+        return bool(state.labels)
+
+    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
+        known = labelled_among(state, rows)
+        wrong = known[state.predictions[known] != [state.labels[row] for row in known.tolist()]]
+        return at_most(
+            self.n_candidates, wrong if len(wrong) else known[known_mistakes(state, known)], rng
+        )
+
+
+class Uncertain(SubmodularPick):
+    """Explain rows that the model is least sure of, for reasons that differ.
+
+    The parameters are those of `SubmodularPick`.
+    """
+
+    title = "Uncertain cases"
+
+    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
+        order = np.argsort(state.probabilities[rows].max(axis=1), kind="stable")
+        return rows[order[: self.n_candidates]]

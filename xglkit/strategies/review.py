@@ -1,0 +1,59 @@
+"""Going through an explainer's findings, as an engineer with a trained model does."""
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.errors import check_count
+from xglkit.core.interfaces import Explainer, Strategy
+from xglkit.core.plugins import resolve
+from xglkit.core.query import Explanation, Query
+from xglkit.core.state import State
+from xglkit.strategies.diversity import cold_start
+
+
+class Review(Strategy):
+    """Show an explainer's findings a page at a time, until it has none that were not shown.
+
+    Unlike other strategies, it goes on when every row is labelled. Answer with a finding's
+    `choices`, with any other feedback, or with `Dismiss`.
+
+    Parameters
+    ----------
+    explainer : str or Explainer, default="reliance"
+        Such as "suspects", "adversarial", "pick", "mistakes" or "uncertain".
+    batch_size : int, default=10
+    """
+
+    reviews = True
+
+    def __init__(self, explainer: str | Explainer = "reliance", *, batch_size: int = 10):
+        self.explainer = resolve(explainer, Explainer)
+        self.batch_size = check_count("batch_size", batch_size)
+
+    def propose(self, state: State, rng: Generator) -> Query | None:
+        if state.model is None:
+            return cold_start(state, 1, rng) if len(state.unlabelled) else None
+        shown = [each for turn in state.turns if turn.query for each in turn.query.explanations]
+        cases = [each.prototype for each in shown if each.is_local]
+        if not len(rest := np.setdiff1d(np.arange(len(state.data)), cases)):
+            return None
+        # A local explainer would otherwise explain the whole pool for the sake of one page.
+        rest = rng.permutation(rest)[: self.batch_size] if self.explainer.scope == "row" else rest
+        found = self.explainer.explain(state, rest if len(rest) < len(state.data) else None, rng)
+        seen = set(map(_subject, shown))
+        if not (page := [each for each in found if _subject(each) not in seen][: self.batch_size]):
+            return None
+        if any(each.is_region for each in page):
+            rows = [row for each in page for row in each.rows]
+        else:
+            rows = [each.prototype for each in page if each.is_local]
+        title = self.explainer.title or "Findings"
+        offered = [row for row in rows if state.is_unlabelled[row]]
+        return Query(offered, page, f"{title}: correct what looks wrong.")
+
+
+def _subject(explanation: Explanation) -> object:
+    """Return what an explanation is about, which outlasts a refit."""
+    if explanation.choices:
+        return frozenset(explanation.choices.values())
+    return explanation.rule if explanation.is_region else explanation.prototype

@@ -1,0 +1,49 @@
+"""What the updates that act on a fitted model's weights share."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from xglkit.core import linear, models
+from xglkit.core.errors import InputError
+from xglkit.core.feedback import Feedback
+from xglkit.core.recipe import Recipe
+from xglkit.core.state import State
+
+
+def check_editable(feedback: list[Any], recipe: Recipe, state: State) -> list[Any]:
+    """Return the feedback that can take effect: on a feature in use, and for a learnt class."""
+    classes, usable = np.unique(recipe.labels).tolist(), []
+    for item in feedback:
+        if len(classes) < 2:
+            problem = "There is no model to edit yet. Label rows of at least two classes first."
+            refuse_if_new(item, state, InputError(problem))
+        elif getattr(item, "label", classes[0]) not in classes:
+            problem = f"The model has no class {item.label!r}. Label a row of that class first."
+            refuse_if_new(item, state, InputError(problem))
+        elif item.feature not in state.unseen:
+            usable.append(item)
+    return usable
+
+
+def refuse_if_new(item: Feedback, state: State, error: InputError) -> None:
+    """Refuse feedback that cannot take effect, unless it could when it was given.
+
+    A vocabulary changes with the labels, and an old edit must not block a new label.
+    """
+    if item in state.turns[-1].feedback:
+        raise error
+
+
+def refit_scaled(model: Any, recipe: Recipe, scales: np.ndarray) -> Any:
+    """Refit a linear model's last step with its inputs scaled, and fold the scales into it.
+
+    Scaling an input by s makes its weight 1 / s² times as costly under an L2 penalty, and 0 holds
+    the weight at zero. That works with the model's own loss and solver, whatever they are.
+    """
+    steps, final = models.split(model)
+    Z = models.transform(steps, recipe.examples)
+    scaled = Z @ sparse.diags_array(scales) if sparse.issparse(Z) else Z * scales
+    final = recipe.replace(examples=scaled, estimator=final).fit()
+    return models.with_final(model, linear.with_weights(final, linear.weights_of(final) * scales))

@@ -1,0 +1,74 @@
+"""Edits to a model's own weights."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core import linear, models
+from xglkit.core.advice import ScaleWeight, ShiftWeight
+from xglkit.core.errors import InputError
+from xglkit.core.interfaces import Update
+from xglkit.core.linear import Wiring
+from xglkit.core.recipe import Recipe
+from xglkit.core.state import State
+from xglkit.updates.editing import check_editable, refuse_if_new
+
+
+class Weights(Update):
+    """Make `ShiftWeight` and `ScaleWeight` edits after every fit, in the order given.
+
+    This is the update of EluciDebug (Kulesza et al. 2015), for linear models too. An edit alone
+    needs no refit. The result is an ordinary scikit-learn model with other weights.
+    """
+
+    kinds = (ShiftWeight, ScaleWeight)
+    data_types = ("table", "array", "sparse", "text")
+
+    def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
+        if not feedback:
+            return recipe
+        if not linear.has_weights(recipe.estimator):
+            raise InputError(
+                f"{type(models.split(recipe.estimator)[1]).__name__} has no weights to edit. That "
+                "takes a linear model, or naive Bayes on counts. Use Irrelevant or Relevant."
+            )
+        edits = _Edits(check_editable(feedback, recipe, state), state)
+        return recipe.replace(edits=(*recipe.edits, edits))
+
+
+@dataclass(frozen=True, eq=False)
+class _Edits:
+    items: list[ShiftWeight | ScaleWeight]
+    state: State
+
+    def __call__(self, model: Any, recipe: Recipe) -> Any:
+        model = self._knowing_the_words(model, recipe)
+        final, wiring = models.split(model)[1], Wiring(self.state.data, model)
+        weights = linear.weights_of(final)
+        reach = wiring.reach(item.feature for item in self.items)
+        for item in self.items:
+            reached = reach[item.feature]
+            if isinstance(item, ShiftWeight):
+                if slopes := wiring.slopes(item.feature, item.level, reached):
+                    line = list(final.classes_).index(item.label)
+                    weights[line, list(slopes)] += item.by * np.array(list(slopes.values()))
+                    continue
+            elif not wiring.is_mixed(item.feature, reached):
+                neutral = weights[:, reached].mean(axis=0)
+                weights[:, reached] = neutral + item.factor * (weights[:, reached] - neutral)
+                continue
+            refuse_if_new(item, self.state, wiring.refusal(item.feature))
+        return models.with_final(model, linear.with_weights(final, weights))
+
+    def _knowing_the_words(self, model: Any, recipe: Recipe) -> Any:
+        """Refit if the model's vocabulary lacks a word that is to get a weight."""
+        data = self.state.data
+        shifts = [item for item in self.items if isinstance(item, ShiftWeight)]
+        reach = Wiring(data, model).reach(i.feature for i in shifts if data.is_word(i.feature))
+        if not (unknown := [word for word, reached in reach.items() if not len(reached)]):
+            return model
+        # A vectoriser learns words from every example, and the classifier ignores these.
+        recipe = recipe.add(data.isolate(unknown), recipe.labels[0], weights=0.0)
+        return recipe.replace(edits=recipe.edits[: recipe.edits.index(self)]).edit(recipe.fit())
