@@ -35,6 +35,9 @@ from .exports import export
 from .loop import run
 from .oracles.simulated import SimulatedOracle
 from .oracles.terminal import TerminalOracle
+from .proof.checking import Checks, check
+from .proof.report import FixReport, report
+from .proof.saved import replay
 from .session import Session
 from .web.server import serve
 
@@ -43,6 +46,7 @@ __version__: str
 __all__ = [
     "AddClass",
     "AuditLabel",
+    "Checks",
     "Condition",
     "ConstrainSign",
     "Dismiss",
@@ -50,6 +54,7 @@ __all__ = [
     "Explanation",
     "Feedback",
     "FitError",
+    "FixReport",
     "InputError",
     "Irrelevant",
     "Label",
@@ -76,6 +81,7 @@ __all__ = [
     "Update",
     "XglkitError",
     "bugs",
+    "check",
     "compare",
     "data",
     "datasets",
@@ -84,6 +90,8 @@ __all__ = [
     "export",
     "oracles",
     "plots",
+    "replay",
+    "report",
     "run",
     "serve",
     "stopping",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property, reduce
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.stats import binomtest
 
+from xglkit.core.contradictions import Contradiction
 from xglkit.core.data import Data
 from xglkit.core.errors import (
     InputError,
@@ -22,12 +24,12 @@ from xglkit.core.errors import (
     unknown,
 )
 from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Event, Started, Told, Turn, Undone, replay
+from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone, replay
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
 from xglkit.core.journal import Journal
 from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
-from xglkit.core.models import check_estimator, split
+from xglkit.core.models import check_estimator
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
@@ -37,7 +39,7 @@ from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.data import as_data
 from xglkit.training import Trainer
-from xglkit.updates import DEFAULT_UPDATES
+from xglkit.updates import usual_updates
 
 
 class Session:
@@ -89,8 +91,7 @@ class Session:
         if estimator is not None:
             check_estimator(estimator)
         self._strategy = resolve(strategy, Strategy)
-        usual = getattr(split(estimator)[1], "default_updates", DEFAULT_UPDATES)
-        named = usual if updates is None else _as_list(updates)
+        named = usual_updates(estimator) if updates is None else _as_list(updates)
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
@@ -100,6 +101,7 @@ class Session:
         if events:
             _check_same_start(events[0], start, path)
             start = events[0]
+        self._start = start
         self._trainer = Trainer(data, estimator, resolved, start)
         self._history = replay([start, *events[1:]])
         self._state = self._trainer.state(self._history)
@@ -129,6 +131,13 @@ class Session:
         return source.locate(self.path) if source and self.path else None
 
     @property
+    def files(self) -> list[Path]:
+        """The session file, and those that it was started from. Nothing may overwrite them."""
+        path, source = self.path, self._state.data.source
+        named = filter(None, [source.path, source.model]) if source else ()
+        return [path, *(source.locate(path, name) for name in named if source)] if path else []
+
+    @property
     def state(self) -> State:
         """The read-only view that strategies, explainers and oracles get."""
         return self._state
@@ -150,6 +159,16 @@ class Session:
         The majority wins, and the latest label breaks a tie.
         """
         return {row: dict(votes) for row, votes in self._history.conflicts.items()}
+
+    @property
+    def contradictions(self) -> list[Contradiction]:
+        """All feedback that pulls against other feedback, and what the model makes of it."""
+        return list(self._state.contradictions)
+
+    @cached_property
+    def first_state(self) -> State:
+        """The state before any feedback."""
+        return self._trainer.state(History(self._start))
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -197,7 +216,25 @@ class Session:
         if key in self._history.keys:
             return _change(self._state, self._state)
         told, state, change = self._try(feedback, author)
-        self._commit(replace(told, change=change.share, key=key), state)
+        self._commit(replace(told, change=change.share, key=key), state=state)
+        return change
+
+    def tell_all(self, turns: Iterable[tuple[Iterable[Feedback], str | None]]) -> Change:
+        """Give several turns with one refit. Each can still be undone by itself.
+
+        Parameters
+        ----------
+        turns : iterable of (feedback, author)
+
+        Returns
+        -------
+        Change
+        """
+        self.refresh()
+        events = [_told(feedback, author, self._state) for feedback, author in turns]
+        state = self._trainer.state(reduce(History.after, events, self._history))
+        change = _change(self._state, state)
+        self._commit(*events, state=state)
         return change
 
     def preview(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
@@ -232,7 +269,7 @@ class Session:
         undone = Undone((turn if isinstance(turn, Turn) else self._turn_at(turn)).id)
         state = self._trainer.state(self._history.after(undone))
         change = _change(self._state, state)
-        self._commit(undone, state)
+        self._commit(undone, state=state)
         return change
 
     def explain(
@@ -312,22 +349,20 @@ class Session:
         return f"<Session: {counts}, {len(self._history.turns)} turns, {self._strategy!r}>"
 
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
-        told = Told(_check_feedback(feedback, self._state), author)
-        if author is not None and not isinstance(author, str):
-            raise InputError(f"author must be a string or None; got {author!r}.")
+        told = _told(feedback, author, self._state)
         state = self._trainer.state(self._history.after(told))
         return told, state, _change(self._state, state)
 
-    def _commit(self, event: Event, state: State | None = None) -> None:
-        self._write(event)
-        self._history = self._history.after(event)
+    def _commit(self, *events: Event, state: State | None = None) -> None:
+        self._write(*events)
+        self._history = reduce(History.after, events, self._history)
         if state is not None:
             self._state, self._query = state.with_history(self._history), None
 
-    def _write(self, event: Started | Event) -> None:
+    def _write(self, *events: Started | Event) -> None:
         if self._journal:
-            self._journal.append(event, self._n_events)
-        self._n_events += 1
+            self._journal.append(events, self._n_events)
+        self._n_events += len(events)
 
     def _turn_at(self, position: int) -> Turn:
         n_turns = len(self._history.turns)
@@ -380,7 +415,9 @@ def _check_same_start(saved: Started, given: Started, path: Any) -> None:
         )
 
 
-def _check_feedback(feedback: Any, state: State) -> tuple[Feedback, ...]:
+def _told(feedback: Any, author: str | None, state: State) -> Told:
+    if author is not None and not isinstance(author, str):
+        raise InputError(f"author must be a string or None; got {author!r}.")
     items = _as_list(feedback)
     if not items:
         raise InputError("There is no feedback to tell. To pass over a row, tell Skip(row).")
@@ -389,7 +426,7 @@ def _check_feedback(feedback: Any, state: State) -> tuple[Feedback, ...]:
             raise InputError(f"Expected feedback, such as Label(row, label); got {item!r}.")
         if isinstance(item, RenameClass):
             _check_renaming(item, items, state)
-    return tuple(item.checked(state.data) for item in items)
+    return Told(tuple(item.checked(state.data) for item in items), author)
 
 
 def _check_renaming(item: RenameClass, turn: list[Feedback], state: State) -> None:
@@ -416,12 +453,13 @@ def _check_query(query: Any, state: State, strategy: Strategy) -> None:
 
 
 def _change(before: State, after: State) -> Change:
+    new = [each for each in after.contradictions if each.turns[1] > before.history.revision]
     if before.model is None or after.model is None:
-        return Change(after.model, np.array([], dtype=int), None)
+        return Change(after.model, np.array([], dtype=int), None, contradictions=new)
     # A class that was only renamed has not changed.
     classes, revision = np.asarray(before.model.classes_).tolist(), before.history.revision
     names = np.array([after.history.present_name(label, revision) for label in classes])
     was, now = names[before.predicted_columns], after.predictions
     rows = np.flatnonzero(was != now)
     moves = Counter(zip(was[rows].tolist(), now[rows].tolist(), strict=True))
-    return Change(after.model, rows, len(rows) / len(after.data), dict(moves.most_common()))
+    return Change(after.model, rows, len(rows) / len(after.data), dict(moves.most_common()), new)

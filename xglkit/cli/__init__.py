@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from xglkit import __version__
-from xglkit.cli.teaching_options import add_commands
+from xglkit.cli import proof_options, teaching_options
 from xglkit.core.errors import XglkitError
 from xglkit.core.printing import printable
 
@@ -20,14 +20,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
     try:
-        getattr(import_module(f"xglkit.cli.{name}"), name)(**options)
+        return getattr(import_module(f"xglkit.cli.{name}"), name)(**options) or 0
     except (XglkitError, OSError) as error:
         print(printable(f"xglkit: error: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("xglkit: interrupted", file=sys.stderr)
         return 130
-    return 0
 
 
 def parser() -> argparse.ArgumentParser:
@@ -42,7 +41,8 @@ def parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
     command("demo", "show XGL and CAIPI at work, with no files or network")
-    add_commands(command)
+    teaching_options.add_commands(command)
+    proof_options.add_commands(command)
 
     simulate = command("simulate", "compare methods on labelled data, with a simulated user")
     add = simulate.add_argument

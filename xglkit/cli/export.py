@@ -11,17 +11,17 @@ from xglkit.exports.folder import FEEDBACK, feedback_file
 from xglkit.opening import resume, saved_history
 
 
-def export(path: Path, out: Path | None, data: Path | None) -> None:
+def export(path: Path, out: Path | None, data: Path | None, trust: bool) -> None:
     """Write a session's labelled data, feedback and model to a folder."""
     history = saved_history(path)
     folder = out or path.with_name(f"{path.stem}-export")
     try:
-        session = resume(path, DataFile(data) if data else None)
+        session = resume(path, DataFile(data) if data else None, trusted=trust)
     except XglkitError:
         # The answers need no data, and must never be out of reach.
         source = history.start.source
         check_not_input(folder / FEEDBACK, path, data, source.locate(path) if source else None)
-        write_whole(folder / FEEDBACK, feedback_file(history))
+        write_whole(folder / FEEDBACK, feedback_file(history, history.start.fingerprint))
         print(printable(f"Wrote only {folder / FEEDBACK}"))
         raise
     for written in exports.export(session, folder):

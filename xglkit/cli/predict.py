@@ -9,7 +9,7 @@ from xglkit.core.journal import is_database
 from xglkit.core.printing import printable
 from xglkit.data.sources import DataFile
 from xglkit.data.writing import table_file
-from xglkit.exports.model import described_model, load_model, predicted_table
+from xglkit.exports.model import described_model, exported_model, predicted_table
 from xglkit.opening import resume
 
 
@@ -20,9 +20,11 @@ def predict(model: Path, path: Path, out: Path | None, trust: bool, data: Path |
     if not model.is_file():
         raise InputError(f"There is no file {model}. Give a session file or an exported model.")
     if is_database(model):
-        fitted = described_model(resume(model, DataFile(data) if data else None).state)
+        fitted = described_model(
+            resume(model, DataFile(data) if data else None, trusted=trust).state
+        )
     else:
-        fitted = load_model(model, trusted=trust)
+        fitted = exported_model(model, trusted=trust)
     table = predicted_table(fitted, path)
     if out:
         write_whole(out, table_file(table, out.suffix))

@@ -5,11 +5,14 @@ from pathlib import Path
 
 from xglkit.core.errors import InputError
 from xglkit.core.files import check_not_input
+from xglkit.core.interfaces import Strategy, Update
 from xglkit.core.journal import Journal
+from xglkit.core.labels import spelt_as
+from xglkit.core.plugins import resolve
 from xglkit.core.printing import printable
 from xglkit.data.sources import DataFile
 from xglkit.loop import run
-from xglkit.opening import Draft, resume
+from xglkit.opening import Draft, resume, start_with_model
 from xglkit.oracles import TerminalOracle
 from xglkit.session import Session
 from xglkit.web.server import serve
@@ -25,11 +28,17 @@ def teach(
     host: str,
     browser: bool,
     terminal: bool,
+    model: Path | None,
+    trust: bool,
+    strategy: str | None,
+    updates: list[str] | None,
 ) -> None:
     """Start or resume a session on a file, and let a person teach it."""
-    file = DataFile(path)
+    chosen, file = resolve(strategy or "auto", Strategy), DataFile(path)
+    for name in updates or []:
+        resolve(name, Update)  # so that a typo fails before the first screen, not after it
     saved = session or Path(f"{path.resolve()}.xglkit")
-    check_not_input(saved, path)
+    check_not_input(saved, path, model)
     if not os.access(saved.absolute().parent, os.W_OK):
         raise InputError(
             f"Cannot save answers in {saved}: its folder is missing or read-only. "
@@ -37,9 +46,13 @@ def teach(
         )
     work: Session | Draft
     if Journal(saved).read(0):
-        work = _resume(saved, file)
+        work = _announced(resume(saved, file, trusted=trust, model=model), file)
+    elif model:
+        named = file.named_kinds(label, text or [], ignore or [])
+        work = start_with_model(file, saved, named, model, updates or [], trusted=trust)
     else:
-        work = Draft(file, saved, label, text or [], ignore or [])
+        work = Draft(file, saved, label, text or [], ignore or [], updates or [])
+    work.strategy = chosen
     if terminal:
         started = _start(work) if isinstance(work, Draft) else work
         print(run(started, TerminalOracle(), rounds=None).reason)
@@ -49,12 +62,13 @@ def teach(
         _say(f"Your answers are in {saved}. The same command resumes.")
 
 
-def _resume(saved: Path, file: DataFile) -> Session:
-    session = resume(saved, file)
-    history = session.state.history
+def _announced(session: Session, file: DataFile) -> Session:
+    saved, history = session.path, session.state.history
     _say(f"Resuming {saved} with its own column types: {len(history.labels):,} rows labelled.")
     in_file = file.labels(history.start.source.columns if history.start.source else {})
-    if {row: history.present_name(each) for row, each in in_file.items()} != history.start.labels:
+    named = {row: history.present_name(each) for row, each in in_file.items()}
+    classes = set(history.start.labels.values())
+    if {row: spelt_as(classes, each) for row, each in named.items()} != history.start.labels:
         _say(
             f"The labels in {file.path} have changed since the session began. It keeps those that "
             "it began with. To start from the new ones, name another file with --session."

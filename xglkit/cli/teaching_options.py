@@ -5,16 +5,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 _DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
-_MOVED = "the session's data, if it has moved"
+MOVED = "the session's data, if it has moved"
+TRUST = "load a model file that is a pickle, which can run any code"
 
 
 def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     """Describe the three subcommands, given what makes one from its name and summary."""
-    add = command("teach", "teach a model in the browser, or resume doing so").add_argument
+    teach = command("teach", "teach a model in the browser, or resume doing so")
+    add = teach.add_argument
     add("path", metavar="DATA", type=Path, help=_DATA)
-    add("--label", metavar="COL", help="a column with some labels; 'folder' for images by class")
-    add("--text", metavar="COL", action="append", help="a column of free text; others are left out")
-    add("--ignore", metavar="COL", action="append", help="a column to leave out")
+    add_columns(teach)
+    add("--model", metavar="FILE", type=Path, help="a trained model to debug: skops, or a pickle")
+    add("--trust", action="store_true", help=TRUST)
+    add("--strategy", metavar="NAME", help="default: auto")
+    add("--update", dest="updates", metavar="NAME", action="append", help="one more update")
     add("--session", metavar="FILE", type=Path, help="where answers go (default: DATA.xglkit)")
     add("--port", metavar="N", type=int, help="default: 8642, or a free one if that is taken")
     add("--host", metavar="NAME", default="127.0.0.1", help="the address on which to listen")
@@ -24,11 +28,20 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add = command("export", "write a session's labelled data, feedback and model").add_argument
     add("path", metavar="SESSION", type=Path, help="a session file")
     add("--out", metavar="DIR", type=Path, help="default: a folder beside the session file")
-    add("--data", metavar="DATA", type=Path, help=_MOVED)
+    add("--data", metavar="DATA", type=Path, help=MOVED)
+    add("--trust", action="store_true", help=TRUST)
 
     add = command("predict", "label a new file with a model").add_argument
     add("model", metavar="MODEL", type=Path, help="a session file, or an exported model.pkl")
     add("path", metavar="NEW", type=Path, help=_DATA)
     add("--out", metavar="FILE", type=Path, help="a file that does not exist (default: print CSV)")
-    add("--trust", action="store_true", help="load a model file, which can run any code")
-    add("--data", metavar="DATA", type=Path, help=_MOVED)
+    add("--trust", action="store_true", help=TRUST)
+    add("--data", metavar="DATA", type=Path, help=MOVED)
+
+
+def add_columns(parser: ArgumentParser) -> None:
+    """Describe the options that say what a file's columns are."""
+    add = parser.add_argument
+    add("--label", metavar="COL", help="a column with some labels; 'folder' for images by class")
+    add("--text", metavar="COL", action="append", help="a column of free text; others are left out")
+    add("--ignore", metavar="COL", action="append", help="a column to leave out")

@@ -187,8 +187,12 @@ class Data(ABC):
         return np.vstack([probabilities(model, neighbours.inputs(chunk)) for chunk in chunks])
 
     @abstractmethod
+    def like(self, X: Any) -> "Data":
+        """Return other input as a pool with the same kinds of feature."""
+
     def subset(self, rows: Rows) -> "Data":
         """Return these rows as a pool of their own, which knows nothing of the others."""
+        return self.like(self.take(rows))
 
     @abstractmethod
     def show(self, row: int) -> str:

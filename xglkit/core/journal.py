@@ -1,7 +1,7 @@
 """The session file: an append-only table of JSON events in SQLite."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -48,9 +48,9 @@ class Journal:
                 f"The session file {self.path} is damaged: {error}. Restore a copy."
             ) from error
 
-    def append(self, event: Record, n_seen: int) -> None:
-        """Write the event that follows the first `n_seen`. It is on disk when this returns."""
-        text = dumps(event)
+    def append(self, events: Sequence[Record], n_seen: int) -> None:
+        """Write the events that follow the first `n_seen`. All are on disk when this returns."""
+        rows = list(enumerate(map(dumps, events), n_seen + 1))
         with self._connect("rw" if n_seen else "rwc") as connection:
             connection.execute("BEGIN IMMEDIATE")
             if not n_seen:
@@ -61,7 +61,7 @@ class Journal:
                     "time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, event TEXT NOT NULL)"
                 )
             # Naming the id makes the insert fail if another process has written meanwhile.
-            connection.execute("INSERT INTO events (id, event) VALUES (?, ?)", [n_seen + 1, text])
+            connection.executemany("INSERT INTO events (id, event) VALUES (?, ?)", rows)
 
     def _check_format(self, connection: sqlite3.Connection) -> bool:
         """Return False for an empty file and True for a session that this release can read."""

@@ -40,6 +40,17 @@ def check_classes(labels: Iterable[LabelValue]) -> tuple[LabelValue, ...]:
     return tuple(sorted(classes))
 
 
+def spelt_as(classes: Iterable[LabelValue], label: LabelValue) -> LabelValue:
+    """Return the class that a label from a file stands for, such as 1 for "1", or else itself."""
+    classes = list(classes)
+
+    def fold(name: LabelValue) -> str:
+        return " ".join(str(name).casefold().split()).removesuffix(".0")
+
+    alike = (each for each in classes if fold(each) == fold(label))
+    return label if label in classes else next(alike, label)
+
+
 def known_labels(labels: Any, n_rows: int, name: str = "labels") -> dict[Any, LabelValue]:
     """Turn a mapping, or a sequence with gaps for the unknown, into ``{row: label}``."""
     if not isinstance(labels, Mapping):

@@ -8,6 +8,23 @@ from typing import Any
 #: From Okabe and Ito's palette, which colour-blind people can tell apart.
 FOR, AGAINST = "#0072B2", "#D55E00"
 MOST_ROWS_SHOWN = 20
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 64em; margin: 2em auto; padding: 0 1em;
+       color: #1c2128; background: white }
+h3 { font-size: 1.1em; margin-top: 2em }
+div { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 0.3em 0.8em; border-bottom: 1px solid #d8dee4 }
+.dataframe :is(th, td) { text-align: right; white-space: nowrap }
+.dataframe tbody th { text-align: left }
+img { max-width: 100% }
+"""
+
+
+def page(title: str, body: str) -> str:
+    """Return a whole page, given its title as text and its body as HTML."""
+    head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{STYLE}</style>'
+    return f'<!doctype html><html lang="en">{head}<h1>{escape(title)}</h1>{body}</html>'
 
 
 def text(value: Any) -> str:

@@ -19,11 +19,23 @@ class Source(Record):
         Relative to the folder of the session file, so that the two can move together.
     columns : dict of str to str
         The kind of each column, one of `KINDS`.
+    model : str or None
+        The file of the trained model that the session started from, relative in the same way.
+    model_digest : str
+        The SHA-256 of that file.
+    as_pandas_reads : bool
+        Whether categories are left as pandas reads them, for a model that was trained elsewhere.
+    updates : tuple of str
+        The names of the updates that the session has beside the default ones.
     """
 
     path: str
     columns: dict[str, str]
+    model: str | None = None
+    model_digest: str = ""
+    as_pandas_reads: bool = False
+    updates: tuple[str, ...] = ()
 
-    def locate(self, session: Path) -> Path:
-        """Return where the data is, given where the session file is."""
-        return (session.resolve().parent / self.path).resolve()
+    def locate(self, session: Path, file: str | None = None) -> Path:
+        """Return where the data is, or another file named here, given where the session is."""
+        return (session.resolve().parent / (file or self.path)).resolve()

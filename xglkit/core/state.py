@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from xglkit.core import models
+from xglkit.core.contradictions import Contradiction, contradictions
 from xglkit.core.data import Data
 from xglkit.core.feedback import Feedback
 from xglkit.core.history import History, Turn
@@ -73,6 +74,11 @@ class State:
     def ignored(self) -> frozenset[str]:
         """The features that are irrelevant everywhere."""
         return self._history.ignored
+
+    @cached_property
+    def contradictions(self) -> list[Contradiction]:
+        """The pairs of feedback that pull against each other, the latest first."""
+        return contradictions(self._history, self.data)
 
     @cached_property
     def unseen(self) -> frozenset[str]:

@@ -46,8 +46,8 @@ class Sparse(Data):
             raise InputError("The sparse X holds NaN or infinity. Replace them with numbers.")
         super().__init__(X)
 
-    def subset(self, rows: Rows) -> Data:
-        return Sparse(self.take(rows))
+    def like(self, X: Any) -> Data:
+        return Sparse(X if sparse.issparse(X) else sparse.csr_matrix(X))
 
     def show(self, row: int) -> str:
         entries = self.X[[row]]

@@ -8,6 +8,7 @@ import pandas as pd
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.source import KINDS
+from xglkit.data.brought import frame_as_pandas_reads
 from xglkit.data.cells import Converter, as_labels
 from xglkit.data.folders import read_images
 from xglkit.data.kinds import Guess, guess_kinds
@@ -62,21 +63,10 @@ class DataFile:
                     raise InputError(f"{name!r} is given as --{named[name]} and as --{kind} too.")
         return named
 
-    def data(self, kinds: Mapping[str, str]) -> Data:
+    def data(self, kinds: Mapping[str, str], as_pandas_reads: bool = False) -> Data:
         """Return the pool that columns of these kinds make."""
         self._check(kinds)
-        used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
-        data: Data
-        if self.images is not None:
-            data = self.images
-        elif not used:
-            raise InputError("No column is left to learn from. Give at least one a type.")
-        elif list(used.values()) == ["text"]:
-            [name] = used
-            data = Text(self.cells[name].to_numpy(), name)
-        else:
-            texts = [name for name, kind in used.items() if kind == "text"]
-            data = Table(Converter(self.cells).frame(used), text=texts)
+        data = self.images or pool_of(self.original, kinds, as_pandas_reads)
         data.original = self.original
         return data
 
@@ -101,3 +91,19 @@ class DataFile:
                 raise InputError(f"{self.path} has no column {name!r}. Was it renamed or removed?")
         if len(labelled := [name for name, kind in kinds.items() if kind == "label"]) > 1:
             raise InputError(f"Only one column can be the label; got {' and '.join(labelled)}.")
+
+
+def pool_of(original: pd.DataFrame, kinds: Mapping[str, str], as_pandas_reads: bool) -> Data:
+    """Return the pool that a table's columns make, given their kinds."""
+    used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
+    if not used:
+        raise InputError("No column is left to learn from. Give at least one a type.")
+    if missing := [name for name in used if name not in original]:
+        raise InputError(f"The data has no column {missing[0]!r}. Was it renamed or removed?")
+    if list(used.values()) == ["text"]:
+        [name] = used
+        return Text(as_cells(original[[name]])[name].to_numpy(), name)
+    texts = [name for name, kind in used.items() if kind == "text"]
+    if as_pandas_reads:
+        return Table(frame_as_pandas_reads(original, used), text=texts)
+    return Table(Converter(as_cells(original)).frame(used), text=texts)

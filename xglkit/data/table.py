@@ -94,8 +94,13 @@ class Table(Data):
         awkward = np.unique(gaps.to_numpy().argmax(axis=0)).tolist()
         return encoded_if_needed(estimator, self, awkward, dense=self._text is None)
 
+    def like(self, X: Any) -> Data:
+        keys = list(self._keys.values())
+        frame = as_frame(np.asarray(X) if self._is_array else X, keys)[keys]
+        return Table(self._as_input(frame), text=self._text_keys)
+
     def subset(self, rows: Rows) -> Data:
-        return Table(self._as_input(self._given.iloc[rows]), text=self._text_keys)
+        return self.like(self._given.iloc[rows])
 
     def show(self, row: int) -> str:
         return self._spell(row, self._keys)
@@ -125,8 +130,9 @@ class Table(Data):
         }
 
     def rule_for(self, row: int, feature: str) -> Rule | None:
-        column = self._columns.get(feature)
-        return Rule(column.conditions(row) if column else [Condition(feature, "has")])
+        if column := self._columns.get(feature):
+            return Rule(column.conditions(row))
+        return Rule([Condition(feature, "has")]) if self.is_word(feature) else None
 
     def frame(self) -> pd.DataFrame:
         return self._given.set_axis(list(self._keys), axis=1)

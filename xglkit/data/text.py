@@ -62,8 +62,8 @@ class Text(Data):
     def adapt(self, estimator: Any) -> Any:
         return encoded_if_needed(estimator, self, [], dense=False)
 
-    def subset(self, rows: Rows) -> Data:
-        return Text(self.take(rows), self.name)
+    def like(self, X: Any) -> Data:
+        return Text(np.asarray(X[self.name] if hasattr(X, "columns") else X, object), self.name)
 
     def show(self, row: int) -> str:
         return self.X[row]

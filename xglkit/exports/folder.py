@@ -37,7 +37,7 @@ def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
     session.refresh()
     files = {Path(folder, name): make for name, make in export_files(session.state).items()}
     for path in files:
-        check_not_input(path, session.path, session.data_path)
+        check_not_input(path, *session.files)
     for path, make in files.items():
         write_whole(path, make())
     return list(files)
@@ -48,15 +48,15 @@ def export_files(state: State) -> dict[str, Callable[[], bytes]]:
     suffix = suffix_for(Path(state.data.source.path if state.data.source else ""))
     files = {
         f"labelled{suffix}": lambda: table_file(labelled_table(state), suffix),
-        FEEDBACK: lambda: feedback_file(state.history),
+        FEEDBACK: lambda: feedback_file(state.history, state.data.fingerprint()),
     }
     return files if state.model is None else files | {MODEL: lambda: model_file(state)}
 
 
-def feedback_file(history: History) -> bytes:
+def feedback_file(history: History, fingerprint: str) -> bytes:
     """Return the feedback in force as JSON Lines, one item a line, with its turn and author."""
     items = (
-        {"turn": turn.id, "author": turn.author} | encode(item)
+        {"turn": turn.id, "author": turn.author, "data": fingerprint[:12]} | encode(item)
         for turn in history.turns
         for item in turn.feedback
     )

@@ -14,8 +14,10 @@ from sklearn.preprocessing import FunctionTransformer
 from xglkit.core import models
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs
+from xglkit.core.model_files import load_model
 from xglkit.core.state import State
 from xglkit.data import Images, Text
+from xglkit.data.brought import frame_as_pandas_reads
 from xglkit.data.cells import Converter
 from xglkit.data.folders import read_images
 from xglkit.data.reading import as_cells, find_column, read_original
@@ -37,6 +39,7 @@ def described_model(state: State) -> Any:
         "columns": data.kinds,
         "levels": {name: data.levels(name) for name in data.kinds},
         "image_shape": data.X.shape[1:] if isinstance(data, Images) else None,
+        "as_pandas_reads": bool(data.source and data.source.as_pandas_reads),
     }
     return model
 
@@ -52,18 +55,9 @@ def model_file(state: State) -> bytes:
         ) from error
 
 
-def load_model(path: Path, *, trusted: bool) -> Any:
+def exported_model(path: Path, *, trusted: bool) -> Any:
     """Load an exported model, if the user has said that its author may run code."""
-    if not trusted:
-        raise InputError(
-            f"{path} is not a session file. A model file is a pickle, and loading one runs any "
-            "code that its author put in. If you made it or trust who did, add --trust. Or give "
-            "the session file instead, which holds no code."
-        )
-    try:
-        model = pickle.loads(path.read_bytes())
-    except Exception as error:  # a pickle can raise anything
-        raise InputError(f"Cannot load the model {path}: {error!r}. Export it again.") from error
+    model = load_model(path, trusted=trusted)
     if not hasattr(model, "input_"):
         raise InputError(f"{path} was not exported by xglkit, so it does not say what it takes.")
     return model
@@ -71,18 +65,20 @@ def load_model(path: Path, *, trusted: bool) -> Any:
 
 def predicted_table(model: Any, path: Path) -> pd.DataFrame:
     """Return the rows of a file, or the images of a folder, with the model's labels."""
-    table, X = _read(path, **model.input_)
+    table, X = read_input(path, **model.input_)
     labels = np.asarray(model.predict(X))
     confidence = confidence_in(labels, model, models.probabilities(model, X))
     return extended(table, label=labels, confidence=confidence, source="model")
 
 
-def _read(
+def read_input(
     path: Path,
     columns: dict[str, str],
     levels: dict[str, list[str]],
     image_shape: tuple[int, ...] | None,
+    as_pandas_reads: bool = False,
 ) -> tuple[pd.DataFrame, Inputs]:
+    """Return a file as it is, and as the input that a model's ``input_`` describes."""
     if image_shape is not None:
         if not path.is_dir():
             raise InputError(f"The model takes a folder of images, and {path} is not a folder.")
@@ -95,5 +91,7 @@ def _read(
         names = {find_column(original, name): name for name in columns}
     except InputError as error:
         raise InputError(f"{path} lacks a column that the model needs. {error}") from error
+    if as_pandas_reads:
+        return original, frame_as_pandas_reads(original.rename(columns=names), columns)
     cells = as_cells(original).rename(columns=names)
     return original, Converter(cells).frame(columns, levels)

@@ -1,6 +1,7 @@
 """Oracles: a simulated user, and a person at a prompt."""
 
+from xglkit.oracles.engineer import SimulatedEngineer
 from xglkit.oracles.simulated import SimulatedOracle
 from xglkit.oracles.terminal import TerminalOracle
 
-__all__ = ["SimulatedOracle", "TerminalOracle"]
+__all__ = ["SimulatedEngineer", "SimulatedOracle", "TerminalOracle"]

@@ -1,13 +1,14 @@
 """A simulated user, for experiments."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
+from xglkit.core.advice import Dismiss, SameMeaning
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError, check_count, check_number
 from xglkit.core.feedback import Feedback, Irrelevant, Label
@@ -30,6 +31,8 @@ class SimulatedOracle(Oracle):
     Given the pool to search, it is the guided-learning user, and labels a random row of the class
     with the fewest labels.
 
+    Given findings, it gives the choice that is true of each, or else dismisses them.
+
     Parameters
     ----------
     y : sequence
@@ -46,6 +49,8 @@ class SimulatedOracle(Oracle):
         The chance that a label is wrong.
     completeness : float, default=1
         The chance that it marks each irrelevant feature that it is shown.
+    synonyms : iterable of collections of str, optional
+        Groups of words that mean the same. It accepts the adversarial rules within a group.
 
     Attributes
     ----------
@@ -71,6 +76,7 @@ class SimulatedOracle(Oracle):
         batch_size: int = 1,
         noise: float = 0.0,
         completeness: float = 1.0,
+        synonyms: Iterable[Collection[str]] = (),
     ):
         self._y = true_labels(y)
         self.theta = check_number("theta", theta, 0, np.inf)
@@ -78,6 +84,7 @@ class SimulatedOracle(Oracle):
         self.batch_size = check_count("batch_size", batch_size)
         self.noise = check_number("noise", noise)
         self.completeness = check_number("completeness", completeness)
+        self.synonyms = [frozenset(word.lower() for word in group) for group in synonyms]
         self._classes = np.unique(self._y).tolist()
         self._read = np.zeros(len(self._y), dtype=bool)
         self._knowledge: tuple[Data | None, Collection[str]] = (None, ())
@@ -99,10 +106,35 @@ class SimulatedOracle(Oracle):
         labels = {row: self._label(row, rng) for row in rows}
         feedback: list[Feedback] = [Label(row, label) for row, label in labels.items()]
         for explanation in query.explanations:
-            right = labels.get(explanation.prototype) == explanation.prediction
-            if right and not explanation.is_region:
-                feedback += self._corrections(state.data, explanation, rng)
-        return feedback
+            row = explanation.prototype
+            if explanation.choices:
+                feedback += self._choice(state.data, explanation)
+            elif explanation.is_local and (row in labels or row in state.labels):
+                label = labels[row] if row in labels else self._label(row, rng)
+                if label != state.labels.get(row, label):
+                    feedback.append(Label(row, label))
+                feedback += self.corrections(state, explanation, label, rng)
+        return list(dict.fromkeys(feedback)) or [Dismiss()]
+
+    def corrections(
+        self, state: State, explanation: Explanation, label: LabelValue, rng: Generator
+    ) -> list[Feedback]:
+        """Return what this user says of the explanation of a row that they give this label."""
+        is_right = label == explanation.prediction
+        marked = self._irrelevant(state.data, explanation, rng) if is_right else []
+        return [Irrelevant(marked, row=explanation.prototype)] if marked else []
+
+    def agrees(self, data: Data, explanation: Explanation, item: Feedback) -> bool:
+        """Tell whether this user would give one of a finding's choices."""
+        match item:
+            case Label(row, label):
+                return bool(self._truth(row) == label)
+            case Irrelevant(features):
+                relevant = (self.relevant_in(data, row) for row in explanation.rows)
+                return not any(set(features) & set(each) for each in relevant)
+            case SameMeaning(word, replacement, accepted):
+                return accepted == any({word, replacement} <= group for group in self.synonyms)
+        return False
 
     def relevant_in(self, data: Data, row: int) -> list[str]:
         """Return the features of a row that this user holds to be relevant."""
@@ -123,16 +155,24 @@ class SimulatedOracle(Oracle):
         others = [other for other in self._classes if other != label]
         return others[rng.integers(len(others))] if others and rng.random() < self.noise else label
 
-    def _corrections(self, data: Data, explanation: Explanation, rng: Generator) -> list[Feedback]:
+    def _choice(self, data: Data, finding: Explanation) -> list[Feedback]:
+        choices = list(finding.choices.values())
+        agreed = [item for item in choices if self.agrees(data, finding, item)]
+        if not agreed and isinstance(choices[0], Label):  # the row is of a third class
+            return [Label(choices[0].row, self._truth(choices[0].row).item())]
+        return agreed[:1]
+
+    def _irrelevant(self, data: Data, explanation: Explanation, rng: Generator) -> list[str]:
         if not explanation.weights or not self.completeness:
             return []
-        relevant = self.relevant_in(data, explanation.prototype)
-        wrong = [feature for feature in explanation.weights if feature not in relevant]
-        marked = [feature for feature in wrong if rng.random() < self.completeness]
-        return [Irrelevant(marked, row=explanation.prototype)] if marked else []
+        row = explanation.prototype
+        # A counterfactual also cites words that the row lacks.
+        wrong = set(data.features_of(row, explanation.weights)) - set(self.relevant_in(data, row))
+        cited = (feature for feature in explanation.weights if feature in wrong)
+        return [feature for feature in cited if rng.random() < self.completeness]
 
     def _mistakes(self, state: State, query: Query, rng: Generator) -> list[int]:
-        offered = np.array(query.rows)
+        offered = np.array(query.rows, dtype=int)
         wrong = np.zeros(len(self._y), dtype=bool)
         wrong[offered] = self._truth(offered) != state.predictions[offered]
         regions = [np.array(region.rows) for region in query.regions]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from numpy.random import Generator
 
+from xglkit.core.advice import Dismiss
 from xglkit.core.errors import InputError
 from xglkit.core.feedback import Feedback, Irrelevant, Label, RuleLabel, Skip
 from xglkit.core.interfaces import Explainer, Oracle
@@ -29,7 +30,7 @@ class TerminalOracle(Oracle):
 
     Shown a row, they type its class and then mark features of its explanation as irrelevant.
     Shown regions, they open, search and drill into them, and label rows or whole rules. Quitting
-    keeps every answer given.
+    keeps every answer given. Shown findings, they type the number of a choice.
 
     Parameters
     ----------
@@ -49,14 +50,20 @@ class TerminalOracle(Oracle):
         if left_at == len(state.turns):
             return []
         dialogue = _Dialogue(state)
+        for each in state.contradictions:
+            if each.turns[1] == state.history.revision:
+                _say(str(each))
         _say(f"\n{query.reason}")
         try:
             if query.oracle_picks:
                 _Browser(dialogue, query, self.explainer, rng).run()
             else:
-                explanations = {each.prototype: each for each in query.explanations}
-                for row in query.rows:
-                    dialogue.ask_about(row, explanations.get(row))
+                local = {each.prototype: each for each in query.explanations if each.is_local}
+                for row in dict.fromkeys([*query.rows, *local]):
+                    dialogue.ask_about(row, local.get(row))
+                for finding in (each for each in query.explanations if each.choices):
+                    dialogue.ask_to_choose(finding)
+                return dialogue.feedback or [Dismiss()]
         except (EOFError, KeyboardInterrupt):
             self._left_at = len(state.turns) + 1 if dialogue.feedback else None
         return dialogue.feedback
@@ -88,6 +95,19 @@ class _Dialogue:
         self.feedback.append(Label(row, label))
         if explanation and explanation.weights:
             self._ask_for_corrections(row, list(explanation.weights))
+
+    def ask_to_choose(self, finding: Explanation) -> None:
+        row = finding.prototype
+        _say(f"\n{finding}\n  row {row}: {self.state.data.summary(row)}")
+        choices = {str(n): choice for n, choice in enumerate(finding.choices.items(), 1)}
+        options = "; ".join(f"{number} {title}" for number, (title, _) in choices.items())
+        while (typed := _prompt(f"Answer ({options}; Enter to pass; /quit): ")) not in [
+            "",
+            *choices,
+        ]:
+            _say(f"Give a number from 1 to {len(choices)}.")
+        if typed:
+            self.feedback.append(choices[typed][1])
 
     def find_class(self, typed: str) -> LabelValue | None:
         """Return the class that was typed. A new one must be confirmed, since it may be a typo."""

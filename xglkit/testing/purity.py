@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import joblib
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from xglkit.core.randomness import seeded_globally
@@ -49,9 +50,16 @@ def call_purely(
 
 def _snapshot(state: State, given: object) -> tuple[Any, ...]:
     data, recipe = state.data, state.recipe
-    fitted = None if recipe is None else (recipe.examples, recipe.labels, recipe.weights)
-    content = joblib.hash([data.X, data.vectors, fitted, state.model, given])
+    fitted = () if recipe is None else (recipe.examples, recipe.labels, recipe.weights)
+    content = [
+        joblib.hash(_values(each)) for each in (data.X, data.vectors, *fitted, state.model, given)
+    ]
     return content, dict(state.labels), state.unlabelled.tolist(), state.turns
+
+
+def _values(part: Any) -> Any:
+    # pandas rearranges a frame's insides when it is merely read.
+    return part.to_csv() if isinstance(part, pd.DataFrame) else part
 
 
 def _global_randomness() -> tuple[Any, ...]:

@@ -1,5 +1,8 @@
 """Updates: how feedback other than labels reaches the model."""
 
+from typing import Any
+
+from xglkit.core.models import split
 from xglkit.updates.augmenting import Ratings, Rewording
 from xglkit.updates.constraints import Penalty, Signs
 from xglkit.updates.cotraining import CoTraining
@@ -14,6 +17,12 @@ DEFAULT_UPDATES = (
     *("counterexamples", "rule-labels", "keywords", "ratings", "rewording"),
     *("disable", "signs", "weights"),
 )
+
+
+def usual_updates(estimator: Any) -> tuple[str, ...]:
+    """Return the updates that an estimator asks for as its ``default_updates``, or the default."""
+    return tuple(getattr(split(estimator)[1], "default_updates", DEFAULT_UPDATES))
+
 
 __all__ = [
     "DEFAULT_UPDATES",

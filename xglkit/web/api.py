@@ -4,7 +4,7 @@ import mimetypes
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,15 +13,17 @@ from starlette.exceptions import HTTPException
 from xglkit import __version__
 from xglkit.core.errors import InputError, SessionFileError, XglkitError, unknown
 from xglkit.core.feedback import RuleLabel
+from xglkit.core.interfaces import Strategy
 from xglkit.core.query import ROWS_KEPT
+from xglkit.core.query import Query as Question
 from xglkit.core.records import encode
 from xglkit.exports.folder import export_files
 from xglkit.strategies import XAL
-from xglkit.web import replies
+from xglkit.web import debugging, replies
 from xglkit.web.browsing import find_rows, picture
 from xglkit.web.replies import Json
-from xglkit.web.requests import Answer, Page, RowFilter, Setup, Undo
-from xglkit.web.workbench import Workbench, read_feedback
+from xglkit.web.requests import Answer, Paged, RowFilter, Setup, Undo
+from xglkit.web.workbench import Bench, Workbench, read_feedback
 
 router = APIRouter(prefix="/api")
 
@@ -31,19 +33,13 @@ def create_app(workbench: Workbench) -> FastAPI:
     # The interactive docs would load their scripts from the network.
     app = FastAPI(title="xglkit", version=__version__, docs_url=None, redoc_url=None)
     app.state.workbench = workbench
-    app.include_router(router)
+    for routes in (router, debugging.router):
+        app.include_router(routes)
     for kind in (XglkitError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _explain_error)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says otherwise
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
-
-
-def _workbench(request: Request) -> Workbench:
-    return request.app.state.workbench
-
-
-Bench = Annotated[Workbench, Depends(_workbench)]
 
 
 @router.get("/status")
@@ -84,7 +80,7 @@ def ask(bench: Bench) -> Json:
         return {"revision": revision, "view": None, "reason": "Nothing is left to ask."}
     return {
         "revision": revision,
-        "view": "overview" if query.regions else "search" if query.oracle_picks else "case",
+        "view": _view(query, session.strategy),
         "reason": query.reason,
         "rows": query.rows[:ROWS_KEPT],
         "n_rows": len(query.rows),
@@ -124,19 +120,19 @@ def undo(bench: Bench, wanted: Undo) -> Json:
 
 
 @router.get("/case")
-def case(bench: Bench, row: int | None = None) -> Json:
+def case(bench: Bench, row: int | None = None, explainer: str | None = None) -> Json:
     """Return a row in full with its explanation: this row, or the one to label next."""
     with bench.exclusive() as session:
         state, found, reason = session.state, [], ""
         if row is None:
-            if (query := session.ask()) and query.oracle_picks:
-                query = XAL().propose(state, session.rng("ask"))
+            if (query := session.ask()) and (query.oracle_picks or not query.rows):
+                query = XAL().propose(state, session.rng("ask")) if state.unlabelled.size else None
             if query is None:
                 return {"row": None}
             row, reason = query.rows[0], query.reason
             found = [each for each in query.explanations if each.prototype == row]
-        if not found and state.model is not None:
-            found = session.explain("lime", [row])
+        if state.model is not None and (explainer or not found):
+            found = session.explain(explainer or "lime", [row])
     shown = replies.case(state, state.data.check_row(row), next(iter(found), None))
     return shown | {"reason": reason, "status": replies.status(state)}
 
@@ -145,9 +141,16 @@ def case(bench: Bench, row: int | None = None) -> Json:
 def feature(bench: Bench, row: int, name: str) -> Json:
     """Say what a feature is in a row, and give the rule for that if the feature is a column."""
     data = bench.state.data
-    name = data.check_features([name], data.check_row(row))[0]
-    column_rule = data.rule_for(row, name) if name in data.kinds else None
-    return {"description": data.describe(row, name), "rule": encode(column_rule)}
+    row = data.check_row(row)
+    # A counterfactual may cite a word that the row lacks.
+    name = data.check_features([name], None if data.is_word(name) else row)[0]
+    rule = data.rule_for(row, name) if name in data.kinds else None
+    return {
+        "description": data.describe(row, name),
+        "rule": encode(rule),
+        "level": rule.conditions[0].value if rule and data.kinds[name] == "category" else None,
+        "edits": debugging.possible_edits(bench.state, name),
+    }
 
 
 @router.get("/regions")
@@ -200,14 +203,14 @@ def columns(bench: Bench) -> Json:
 
 
 @router.get("/turns")
-def turns(bench: Bench, page: Annotated[Page, Query()]) -> Json:
+def turns(bench: Bench, page: Paged) -> Json:
     """Return a page of the turns in force, the latest first."""
     told = bench.state.turns
     return {"total": len(told), "turns": list(map(replies.turn, page.of(told[::-1])))}
 
 
 @router.get("/conflicts")
-def conflicts(bench: Bench, page: Annotated[Page, Query()]) -> Json:
+def conflicts(bench: Bench, page: Paged) -> Json:
     """Return a page of the rows on which authors disagree, with each author's label."""
     state = bench.state
     votes = state.history.conflicts
@@ -225,6 +228,12 @@ def export(bench: Bench, name: str) -> Response:
         raise unknown("export", name, files)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(files[name](), headers=headers, media_type="application/octet-stream")
+
+
+def _view(query: Question, strategy: Strategy) -> str:
+    if strategy.reviews and query.explanations:
+        return "debug"
+    return "overview" if query.regions else "search" if query.oracle_picks else "case"
 
 
 def _explain_error(request: Request, error: Exception) -> JSONResponse:

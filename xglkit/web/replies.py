@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from xglkit.core.contradictions import Contradiction
+from xglkit.core.feedback import Label
 from xglkit.core.history import Turn
+from xglkit.core.linear import has_weights
 from xglkit.core.query import Explanation
 from xglkit.core.records import encode
 from xglkit.core.reports import Change
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
+from xglkit.core.wording import in_words
 from xglkit.data import Images
 from xglkit.data.cells import as_labels
 from xglkit.data.formats import spell
@@ -24,7 +28,7 @@ Json = dict[str, Any]
 
 #: What a list shows of one row.
 MOST_CELLS, MOST_CHARACTERS = 60, 400
-N_EXAMPLES, N_TYPICAL = 5, 4
+N_EXAMPLES, N_TYPICAL, N_GLIMPSED = 5, 4, 2
 ITEMS_OF_A_TURN = 50
 
 
@@ -73,8 +77,9 @@ def status(state: State) -> Json:
         "n_labelled": len(state.labels),
         "n_unlabelled": len(state.unlabelled),
         "n_turns": len(state.turns),
-        "n_conflicts": len(history.conflicts),
+        "n_conflicts": len(history.conflicts) + len(beyond_labels(state.contradictions)),
         "has_model": state.model is not None,
+        "has_weights": state.model is not None and has_weights(state.model),
         "images": isinstance(state.data, Images),
         "classes": [
             {"label": label, "n_labelled": labelled[label], "n_predicted": predicted[label]}
@@ -126,7 +131,8 @@ def case(state: State, row: int, explained: Explanation | None) -> Json:
         "passages": list(passages.items()),
         "patches": patches,
         "unused": unused,
-        "explanation": explained and explanation(explained),
+        "explanation": explained and explanation(explained) | _examples(state, explained),
+        "rule": explained and encode(explained.rule),
     }
 
 
@@ -145,6 +151,11 @@ def explanation(shown: Explanation) -> Json:
         "baseline": shown.baseline,
         "coverage": shown.coverage,
         "notes": shown.notes,
+        "summary": shown.summary,
+        "choices": [
+            {"title": title, "text": in_words(item), "feedback": encode(item)}
+            for title, item in shown.choices.items()
+        ],
     }
 
 
@@ -156,6 +167,26 @@ def region(state: State, shown: Explanation) -> Json:
         "n_unlabelled": int(state.is_unlabelled[shown.rows].sum()),
         "typical": shown.rows[:N_TYPICAL],
         "exact": np.array_equal(selected, np.sort(shown.rows)),
+    }
+
+
+def finding(state: State, shown: Explanation) -> Json:
+    """Describe an explanation for a list, with its first few rows."""
+    described = region(state, shown) if shown.is_region else explanation(shown)
+    return described | {"rows": rows(state, shown.rows[:N_GLIMPSED])}
+
+
+def beyond_labels(found: list[Contradiction]) -> list[Contradiction]:
+    """Leave out authors' disagreements on a row, which are listed row by row."""
+    return [each for each in found if {type(each.first), type(each.second)} != {Label}]
+
+
+def contradiction(shown: Contradiction) -> Json:
+    """Describe two pieces of feedback that pull against each other."""
+    sides = zip((shown.first, shown.second), shown.turns, strict=True)
+    return {
+        "sides": [{"text": in_words(item), "turn": turn or None} for item, turn in sides],
+        "outcome": shown.outcome,
     }
 
 
@@ -185,6 +216,7 @@ def change(state: State, changed: Change) -> Json:
         "share": changed.share,
         "moves": [{"from": a, "to": b, "n_rows": n} for (a, b), n in changed.moves.items()],
         "examples": examples,
+        "contradictions": list(map(str, changed.contradictions[:N_EXAMPLES])),
     }
 
 
@@ -197,10 +229,17 @@ def turn(told: Turn) -> Json:
         "change": told.change,
         "n_items": len(told.feedback),
         "feedback": [
-            encode(item) | ({"rule": rule(item.rule)} if hasattr(item, "rule") else {})
+            encode(item)
+            | ({"rule": rule(item.rule)} if hasattr(item, "rule") else {})
+            | {"text": in_words(item)}
             for item in items
         ],
     }
+
+
+def _examples(state: State, shown: Explanation) -> Json:
+    scored = zip(rows(state, shown.examples), shown.examples.values(), strict=True)
+    return {"examples": [row | {"score": score} for row, score in scored]}
 
 
 def _shortened(text: str, most: int = MOST_CHARACTERS) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+from fastapi import Query
 from pydantic import BaseModel, Field, StringConstraints
 
 Name = Annotated[str, StringConstraints(max_length=200)]
@@ -38,6 +39,9 @@ class Page(BaseModel, extra="forbid"):
     def of(self, items: Any) -> Any:
         """Return this part of a sequence."""
         return items[self.offset : self.offset + self.limit]
+
+
+Paged = Annotated[Page, Query()]
 
 
 class RowFilter(Page):

@@ -7,7 +7,9 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
 
 from xglkit.core.errors import InputError
 from xglkit.core.feedback import Feedback, RenameClass
@@ -89,6 +91,13 @@ class Workbench:
         if (region := self._regions.get(name)) is None:
             raise InputError("This region is from an old overview. Open the overview again.")
         return region
+
+
+def _workbench(request: Request) -> Workbench:
+    return request.app.state.workbench
+
+
+Bench = Annotated[Workbench, Depends(_workbench)]
 
 
 def read_feedback(items: Sequence[Any], history: History, revision: int | None) -> list[Feedback]:

@@ -13,6 +13,9 @@ export function changeSummary({ has_model, n_changed, share }, verb = "changed")
   return `${count(n_changed, "prediction")} ${verb} (${percent(share)} of all rows).`;
 }
 
+/** Where an answer pulls against earlier ones. */
+export const clashes = ({ contradictions }) => contradictions.map((text) => h("span.clash", text));
+
 export function changeDetails({ moves, examples }, status) {
   const move = (from, to) => h("span.line", chip(from, status), "→", chip(to, status));
   const total = (each) => h("div.line.spread", move(each.from, each.to), count(each.n_rows, "row"));

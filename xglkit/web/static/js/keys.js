@@ -4,7 +4,7 @@ import { dialog, footer } from "./dialog.js";
 import { h } from "./dom.js";
 
 const SHORTCUTS = [
-  ["c  o  /  h  e", "One case, overview, search, history, export"],
+  ["c  o  b  /  h  e", "One case, overview, debug, search, history, export"],
   ["g", "Go to the suggested view"],
   ["1 … 9, 0", "Give a class to the case, or to the rows selected or in focus"],
   ["Enter", "Agree with the prediction, or open what is in focus"],

@@ -7,6 +7,7 @@ import { byId, fill, h } from "./dom.js";
 import { empty } from "./parts.js";
 import { signal } from "./store.js";
 import { caseView } from "./views/case.js";
+import { debugView } from "./views/debug.js";
 import { exportView } from "./views/export.js";
 import { historyView } from "./views/history.js";
 import { overviewView } from "./views/overview.js";
@@ -16,6 +17,7 @@ import { searchView } from "./views/search.js";
 export const PLACES = {
   case: { title: "One case", key: "c", view: caseView },
   overview: { title: "Model overview", key: "o", view: overviewView },
+  debug: { title: "Debug", key: "b", view: debugView },
   search: { title: "Search", key: "/", view: searchView },
   history: { title: "History", key: "h", view: historyView },
   export: { title: "Export", key: "e", view: exportView },

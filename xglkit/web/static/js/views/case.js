@@ -4,11 +4,12 @@ import { tell } from "../answers.js";
 import { get } from "../api.js";
 import { addClass } from "../classes.js";
 import { fill, h, moveFocus } from "../dom.js";
-import { percent } from "../format.js";
 import { chip, classKey, classKeys, colour, empty, heading, kbd, labelsOf } from "../parts.js";
+import { storage } from "../storage.js";
 import { on, signal } from "../store.js";
-import { bars, content } from "./features.js";
+import { content } from "./features.js";
 import { chooseFeature, markFeature } from "./marking.js";
+import { reasons } from "./reasons.js";
 
 // The case on screen, and the features marked irrelevant in it, which are sent with its label.
 // A new class or a mark that holds everywhere reloads the view, and must not take the case away.
@@ -21,7 +22,10 @@ addEventListener("hashchange", () => {
 });
 
 export async function caseView(row) {
-  const shown = await get("case", { row: row ?? open?.row });
+  const { explainers } = await get("explainers");
+  const local = explainers.filter(({ scope }) => scope === "row");
+  const explainer = local.find(({ name }) => name === storage.reasons)?.name;
+  const shown = await get("case", { row: row ?? open?.row, explainer });
   if (shown.row === null) return { element: nothingLeft() };
   if (open?.row !== shown.row) open = { row: shown.row, struck: new Set() };
   const { status, prediction } = shown;
@@ -98,7 +102,7 @@ export async function caseView(row) {
     h(
       "div.case",
       h("section.card.stack", content(shown)),
-      h("section.card.stack", verdict(shown, others)),
+      h("section.card.stack", reasons(shown, others, local)),
     ),
   );
   drawMarks();
@@ -129,43 +133,12 @@ function standing({ label, rule_label, skipped }) {
   return skipped ? "Skipped earlier." : null;
 }
 
-function verdict(shown, others) {
-  const { prediction, confidence, explanation, status } = shown;
-  if (prediction === null) {
-    const text =
-      "Once you have labelled rows of two classes, the model's guess and its reasons appear here.";
-    return [h("h2", "No prediction yet"), h("p.muted", text)];
-  }
-  const fit =
-    explanation.fidelity !== null &&
-    ` These reasons explain ${percent(Math.max(explanation.fidelity, 0))} of how the model varies near this row.`;
-  return [
-    h(
-      "div.line.spread",
-      h(
-        "h2.line",
-        "The model says",
-        chip(prediction, status),
-        h("span.muted", percent(confidence)),
-      ),
-      h("small", kbd("Enter"), " to agree"),
-    ),
-    explanation.rule && h("p", `Because ${explanation.rule.text}.`),
-    bars(shown, others.length === 1 ? String(others[0]) : "against"),
-    h("small", "Click a reason to correct it.", fit),
-    explanation.notes.length > 0 &&
-      h(
-        "div",
-        explanation.notes.map((note) => h("p.note", note)),
-      ),
-  ];
-}
-
 function nothingLeft() {
   return empty(
     "No case is left to ask about",
     "Every row is labelled or skipped. You can still check what the model has learnt, and correct labels.",
     h("a.button", { href: "#overview" }, "Model overview"),
+    h("a.button", { href: "#debug" }, "Debug"),
     h("a.button.primary", { href: "#export" }, "Export"),
   );
 }

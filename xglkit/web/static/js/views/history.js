@@ -9,17 +9,6 @@ import { store } from "../store.js";
 
 const LIMIT = 20;
 const ITEMS_SHOWN = 4;
-const WORDING = {
-  Label: ({ row, label }) => `Row ${row} is ${label}`,
-  AuditLabel: ({ row, label }) => `Audited row ${row} is ${label}`,
-  Skip: ({ row }) => `Skipped row ${row}`,
-  Irrelevant: ({ features, row }) =>
-    `${listed(features)}: irrelevant ${row === null ? "everywhere" : `in row ${row}`}`,
-  Relevant: ({ features, label }) => `${listed(features)}: evidence for ${label}`,
-  RuleLabel: ({ rule, label }) => `Rows where ${rule.text} are ${label}`,
-  AddClass: ({ label }) => `Added the class ${label}`,
-  RenameClass: (item) => `Renamed ${item.old} to ${item.new}`,
-};
 
 export async function historyView() {
   const policy =
@@ -30,6 +19,7 @@ export async function historyView() {
     "Every answer that you give is listed here, and can be undone.",
   );
   const sections = await Promise.all([
+    section("contradictions", "contradictions", contradiction, h("h2", "Conflicts"), null),
     section("conflicts", "rows", conflict, disputes, null),
     section("turns", "turns", turn, h("h2", "Answers"), nothing),
   ]);
@@ -67,14 +57,16 @@ async function section(path, field, entry, title, whenEmpty) {
 }
 
 function turn({ id, author, change, n_items, feedback }) {
-  const describe = (item) => WORDING[item.type]?.(item) ?? JSON.stringify(item);
   const more = n_items > ITEMS_SHOWN && `; and ${n_items - ITEMS_SHOWN} more`;
   const facts = [
     author,
     n_items > 1 && count(n_items, "item"),
     change > 0 && `changed ${percent(change)} of predictions`,
   ];
-  const text = feedback.slice(0, ITEMS_SHOWN).map(describe).join("; ");
+  const text = feedback
+    .slice(0, ITEMS_SHOWN)
+    .map((item) => item.text)
+    .join("; ");
   return h(
     "li",
     h("div", h("p", text, more), h("small", facts.filter(Boolean).join(" · "))),
@@ -97,6 +89,9 @@ function conflict(row) {
   );
 }
 
-function listed(features) {
-  return features.length > 6 ? count(features.length, "feature") : features.join(", ");
+function contradiction({ sides, outcome }) {
+  const takeBack = ({ text, turn }) =>
+    turn && h("button", { onclick: () => undo(turn), "aria-label": `Undo: ${text}` }, "Undo");
+  const side = (each) => h("div.line.spread", h("p", each.text), takeBack(each));
+  return h("li", h("div.stack.tight.sides", sides.map(side), h("small", outcome)));
 }

@@ -6,11 +6,12 @@ import { dialog, footer } from "../dialog.js";
 import { h } from "../dom.js";
 import { chip, labelsOf, select } from "../parts.js";
 import { signal } from "../store.js";
+import { editWeight } from "./weights.js";
 
 /** Ask about a feature. `struck` is the set of those irrelevant here, and `label` labels the case. */
 export async function markFeature(shown, feature, { struck, label }) {
   const { status, patches } = shown;
-  const { description, rule } = await get("feature", { row: shown.row, name: feature });
+  const { description, rule, edits } = await get("feature", { row: shown.row, name: feature });
 
   async function apply(title, item) {
     if (await previewAndTell({ title, feedback: [item], status })) signal("reload");
@@ -48,6 +49,10 @@ export async function markFeature(shown, feature, { struck, label }) {
         ? option("Relevant after all", "Take back the mark on this row.", here)
         : option("Irrelevant here", "It should not decide this row. Saved with your label.", here),
       option("Irrelevant everywhere", `The model will never use ${feature}.`, everywhere),
+      edits.length > 0 &&
+        option("Edit its weight", "Raise, lower or remove it, or fix its sign.", () =>
+          editWeight(shown.row, feature, status),
+        ),
       h(
         "div.stack.tight",
         h("b", "Evidence for a class"),

@@ -1,0 +1,91 @@
+// Debugging: what the model relies on, where it errs, and which labels look wrong.
+
+import { previewAndTell, tell } from "../answers.js";
+import { get } from "../api.js";
+import { h, moveFocus } from "../dom.js";
+import { chip, empty, excerpt, heading, select } from "../parts.js";
+import { storage } from "../storage.js";
+import { signal, store } from "../store.js";
+import { suggested } from "../suggestion.js";
+import { known } from "./cards.js";
+import { editWeight } from "./weights.js";
+
+const ASKED = ["", "As the strategy suggests"];
+
+export async function debugView() {
+  if (!store.status.has_model)
+    return { element: empty("There is no model yet", "Label a row of each of two classes.") };
+  const { explainers } = await get("explainers");
+  const options = explainers
+    .filter(({ name, scope }) => scope === "findings" || name === "errors")
+    .map(({ name, title }) => [name, title]);
+  if (suggested() === "debug") options.unshift(ASKED);
+  const usual = suggested() === "debug" ? "" : "reliance";
+  const explainer = options.some(([name]) => name === storage.findings) ? storage.findings : usual;
+  const { findings, status } = await get("findings", { explainer });
+
+  const choose = (name) => {
+    storage.findings = name;
+    signal("reload");
+  };
+  const moveOn = async () => {
+    const feedback = [{ type: "Dismiss" }];
+    if (await tell({ title: "Nothing was wrong", feedback, status })) signal("reload");
+  };
+  const list = h(
+    "ol.card.flush.entries.findings",
+    findings.map((each) => finding(each, status)),
+  );
+  const element = h(
+    "div.stack.narrow",
+    heading(
+      "Debug",
+      "Look for what the model has learnt wrongly. Each answer is previewed, and can be undone.",
+      h("label.line", h("small", "Show"), select("Findings", options, explainer, choose)),
+      !explainer && h("button", { onclick: moveOn }, "Nothing is wrong here"),
+    ),
+    findings.length ? list : empty("Nothing was found", "Try another kind of finding."),
+  );
+  const step = (by) => () => moveFocus(list.querySelectorAll(".answers > :first-child"), by);
+  return { element, keys: { j: step(1), k: step(-1) } };
+}
+
+function finding(shown, status) {
+  const { summary, prototype, prediction, weights, choices, rows, id } = shown;
+  if (id) known.set(id, shown);
+  const answer = ({ title, text, feedback }) =>
+    h(
+      "button",
+      {
+        onclick: async () =>
+          (await previewAndTell({ title: text, feedback: [feedback], status })) && signal("reload"),
+      },
+      title,
+    );
+  const isCase = !id && !choices.length;
+  const reason = ({ description, weight }) =>
+    h("span.reason", { class: [weight < 0 && "opposing"] }, weight < 0 ? "− " : "+ ", description);
+  const example = (row) =>
+    h("a.glimpse", { href: `#case/${row.row}` }, excerpt(row, status, shown.rule));
+  const edit = () => editWeight(prototype, weights[0].feature, status);
+  return h(
+    "li",
+    h(
+      "div.stack.tight",
+      summary ? h("b", summary) : h("b.line", `Row ${prototype}`, chip(prediction, status)),
+      isCase && h("div.line", weights.map(reason)),
+      shown.notes.map((note) => h("p.note", note)),
+      rows.map(example),
+    ),
+    h(
+      "div.stack.tight.answers",
+      choices.map(answer),
+      !isCase &&
+        weights.length === 1 &&
+        status.has_weights &&
+        h("button", { onclick: edit }, "Edit its weight"),
+      isCase && h("a.button", { href: `#case/${prototype}` }, "Open"),
+      id && h("a.button", { href: `#region/${id}` }, "Open"),
+    ),
+  );
+}
