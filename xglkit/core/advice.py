@@ -15,7 +15,7 @@ LARGEST_EDIT = 1000
 
 @dataclass(frozen=True)
 class Dismiss(Feedback):
-    """Nothing is wrong with what was shown, so move on."""
+    """Nothing more is wrong with what was shown, so move on."""
 
     teaches = False
 

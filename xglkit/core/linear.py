@@ -46,8 +46,13 @@ def with_weights(final: Any, weights: np.ndarray) -> Any:
     final = deepcopy(final)
     if is_linear(final):
         final.coef_ = weights[1:] - weights[:1] if len(weights) == 2 else weights
+    elif isinstance(final, BernoulliNB):
+        # It also scores a word's absence, and rows without the word must stay as they were.
+        was_absent = log_expit(-weights_of(final))
+        final.class_log_prior_ += (was_absent - log_expit(-weights)).sum(axis=1)
+        final.feature_log_prob_ = log_expit(weights)
     else:
-        final.feature_log_prob_ = log_expit(weights) if isinstance(final, BernoulliNB) else weights
+        final.feature_log_prob_ = weights
     return final
 
 

@@ -197,6 +197,12 @@ class Query(Record):
         """The explanations that describe regions."""
         return Explanations(each for each in self.explanations if each.is_region)
 
+    @property
+    def is_review(self) -> bool:
+        """Whether it shows findings, or rows that have a label, and so awaits a `Dismiss`."""
+        others = (each for each in self.explanations if not each.is_region)
+        return not self.rows or any(e.choices or e.prototype not in self.rows for e in others)
+
     def about(self, data: Data) -> Self:
         """Return the query with its pool filled in."""
         query = copy(self)

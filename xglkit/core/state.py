@@ -83,7 +83,10 @@ class State:
     @cached_property
     def unseen(self) -> frozenset[str]:
         """The features that the model cannot see, which no explanation should cite."""
-        return self.data.lost_with(self.ignored)
+        steps = (name for name, _ in getattr(self.model, "steps", ()))
+        # Under a penalty alone, the model still sees them, and explanations must show it.
+        is_erased = self.model is None or any(name.startswith("disable") for name in steps)
+        return self.data.lost_with(self.ignored) if is_erased else frozenset()
 
     @cached_property
     def is_unlabelled(self) -> np.ndarray:

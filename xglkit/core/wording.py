@@ -56,7 +56,7 @@ def in_words(item: Feedback) -> str:
         case RateExample(row, example, rating):
             return f"Row {example} rated {rating} of 5 as an example for row {row}"
         case Dismiss():
-            return "Nothing was wrong"
+            return "Nothing more was wrong"
     return str(item)
 
 

@@ -53,14 +53,14 @@ def text_column(X: Any, name: str) -> np.ndarray:
 
 def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
     """Return the texts without these words."""
-    texts = as_texts(texts)
+    texts, plain = as_texts(texts), "|".join(sorted(filter(_ASCII_WORD.fullmatch, erased)))
+    pattern = re.compile(rf"\b(?:{plain})\b" if plain else "(?!)", re.ASCII | re.IGNORECASE)
     for i, text in enumerate(texts):
-        lower = text.lower()
-        # Far quicker than splitting every text. Other letters may fold differently in context.
-        if not text.isascii() or any(word in lower for word in erased):
-            document = Document(text)
-            kept = np.array([[word not in erased for word in document.words]], dtype=bool)
-            texts[i] = document.keeping(document.words, kept)[0]
+        if text.isascii():  # far quicker than splitting. Other letters may fold in other ways.
+            texts[i] = pattern.sub(" ", text)
+        else:
+            pieces = Document(text).pieces()
+            texts[i] = "".join(" " if word in erased else piece for piece, word in pieces)
     return texts
 
 
@@ -83,11 +83,16 @@ def toggle_words(
     for i in np.flatnonzero(toggled.any(axis=1)).tolist():
         copies.setdefault((texts[i], wholes[i]), []).append(i)
     for (text, whole), at in copies.items():
-        document, known = Document(text), set(words(whole))
-        unnamed = [word for word in document.words if word not in named]
-        kept = np.hstack([~toggled[at], np.ones((len(at), len(unnamed)), dtype=bool)])
+        known = set(words(whole))
         missing = np.array([name not in known for name in names])
-        for i, rest in zip(at, document.keeping([*names, *unnamed], kept), strict=True):
+        if len(at) == 1:
+            shorter = erase_words([text], set(listed[toggled[at[0]] & ~missing]))
+        else:
+            document = Document(text)
+            unnamed = [word for word in document.words if word not in named]
+            kept = np.hstack([~toggled[at], np.ones((len(at), len(unnamed)), dtype=bool)])
+            shorter = document.keeping([*names, *unnamed], kept)
+        for i, rest in zip(at, shorter, strict=True):
             result[i] = " ".join([rest, *listed[toggled[i] & missing]])
     return result
 

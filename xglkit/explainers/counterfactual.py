@@ -7,11 +7,12 @@ from numpy.random import Generator
 
 from xglkit.core import models
 from xglkit.core.clustering import distances
-from xglkit.core.data import KEEP
+from xglkit.core.data import KEEP, Data
 from xglkit.core.errors import check_count
 from xglkit.core.inputs import Inputs
 from xglkit.core.query import Explanation
 from xglkit.core.randomness import at_most
+from xglkit.core.rules import Condition
 from xglkit.core.state import State
 from xglkit.explainers.lime import Lime
 from xglkit.explainers.local import LocalExplainer, listed
@@ -63,7 +64,7 @@ class Counterfactual(LocalExplainer):
             rows=[row],
             prediction=prediction,
             weights=dict(sorted(weights.items(), key=lambda pair: -abs(pair[1]))),
-            descriptions={name: f"if {clause}" for name, clause in words.items()},
+            descriptions={name: _as_it_is(data, row, name) for name in changes},
             summary=f"The model would predict {state.model.predict(altered)[0]}, not {prediction}, "
             f"if {listed(list(words.values()))}.",
             counterfactual=altered,
@@ -140,6 +141,11 @@ class _Search:
             apart = distances(data.vectors[[self.row]], data.encoder.transform(self.inputs(trials)))
             changes = trials[np.where(self.flips(trials), apart[0], np.inf).argmin()]
         return changes
+
+
+def _as_it_is(data: Data, row: int, feature: str) -> str:
+    is_absent = data.is_word(feature) and not data.amounts(feature)[row]
+    return str(Condition(feature, "lacks")) if is_absent else data.value_in_words(row, feature)
 
 
 def _less(changes: Changes, feature: str) -> Changes:

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 
 from xglkit.core import linear, models
+from xglkit.core.data import Data
 from xglkit.core.errors import InputError, check_count
 from xglkit.core.inputs import Inputs, dense
 from xglkit.core.interfaces import Explainer
@@ -74,9 +75,14 @@ class ExactWeights(Explainer):
             prediction=state.predictions[row],
             weights=weights,
             fidelity=float(1 - rest),
-            descriptions={name: data.describe(row, name) for name in weights},
+            descriptions={name: _described(data, row, name) for name in weights},
             notes=[note] if rest >= 0.005 else [],
         )
+
+
+def _described(data: Data, row: int, feature: str) -> str:
+    # The weight is that of the column's very value, where LIME's is that of its quartile.
+    return (data.value_in_words if feature in data.kinds else data.describe)(row, feature)
 
 
 def _mean_scores(final: Any, Z: Inputs) -> np.ndarray:

@@ -58,11 +58,11 @@ class Rationale(LocalExplainer):
             if (without := holds(fewer)) >= self.threshold:
                 kept, fidelity = fewer, without
         reasons = listed([data.value_in_words(row, name) for name in kept])
-        verdict = "is enough" if is_enough else "is the strongest evidence, though not enough,"
+        verdict = "This is enough" if is_enough else f"This is enough in {fidelity:.0%} of trials"
         return replace(
             lime,
             weights={name: lime.weights[name] for name in kept},
             descriptions={name: data.value_in_words(row, name) for name in kept},
             fidelity=fidelity,
-            summary=f"That {reasons} {verdict} for the model to predict {lime.prediction}.",
+            summary=f"{verdict} for the model to predict {lime.prediction}: {reasons}.",
         )

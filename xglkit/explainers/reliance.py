@@ -118,4 +118,7 @@ def _summary(state: State, effect: Effect) -> str:
         name = state.data.describe(effect.rows[0], effect.feature).partition(" is ")[0]
         favoured = state.model.classes_[effect.favoured]
         return f"{name} speaks for {favoured}, and is in {effect.share:.0%} of the rows."
-    return f"Shuffling {effect.feature} changes {effect.flipped:.0%} of the predictions."
+    return (
+        f"Shuffling {effect.feature} moves the score by {effect.size:.2g} on average, and changes "
+        f"{effect.flipped:.0%} of the predictions."
+    )

@@ -114,7 +114,7 @@ class SimulatedOracle(Oracle):
                 if label != state.labels.get(row, label):
                     feedback.append(Label(row, label))
                 feedback += self.corrections(state, explanation, label, rng)
-        return list(dict.fromkeys(feedback)) or [Dismiss()]
+        return [*dict.fromkeys(feedback), *[Dismiss()] * query.is_review]
 
     def corrections(
         self, state: State, explanation: Explanation, label: LabelValue, rng: Generator

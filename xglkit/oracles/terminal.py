@@ -63,7 +63,7 @@ class TerminalOracle(Oracle):
                     dialogue.ask_about(row, local.get(row))
                 for finding in (each for each in query.explanations if each.choices):
                     dialogue.ask_to_choose(finding)
-                return dialogue.feedback or [Dismiss()]
+                return [*dialogue.feedback, *[Dismiss()] * query.is_review]
         except (EOFError, KeyboardInterrupt):
             self._left_at = len(state.turns) + 1 if dialogue.feedback else None
         return dialogue.feedback

@@ -55,6 +55,7 @@ def plot_explanation(explanation: Explanation, *, ax: Axes | None = None) -> Axe
     ax.set_yticks(range(len(weights)), names)
     ax.yaxis.set_inverted(True)
     ax.axvline(0, color="black", linewidth=0.8)
+    ax.locator_params(axis="x", nbins=5)
     ax.set_xlabel(plain(f"weight for {explanation.prediction}"))
     ax.set_title(plain(explanation.heading, 50), fontsize="medium")
     return ax

@@ -14,7 +14,7 @@ from xglkit.core.history import History, Started
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
 from xglkit.core.wording import in_words
-from xglkit.proof.dependence import N_ROWS, dependence
+from xglkit.proof.dependence import dependence, rows_to_try
 from xglkit.proof.saved import Saved, saved_turns
 from xglkit.session import Session
 
@@ -110,6 +110,7 @@ def check(
     state = Session(X, model).state
     turns = tuple(saved_turns(saved, state, rows))
     history = History(Started(0, (), {}, len(state.data), ""), turns)
+    tried = rows_to_try(state, len(history.ignored))
     results, unchecked, in_rows = [], [], []
     for item in dict.fromkeys(item for item in history.feedback if item.teaches):
         if isinstance(item, Irrelevant) and item.row is not None:
@@ -121,7 +122,8 @@ def check(
             wrong = state.predictions[selected] != item.label
             results.append(Check(in_words(item), float(wrong.sum() / max(len(wrong), 1)), loose))
         elif not isinstance(item, Label):
-            found = [Check(in_words(part), share, strict) for part, share in _tried(state, item)]
+            claims = _tried(state, item, tried)
+            found = [Check(in_words(part), share, strict) for part, share in claims]
             results += found
             unchecked += [] if found else [in_words(item)]
     if history.labels:
@@ -135,13 +137,14 @@ def check(
     return Checks(results, unchecked)
 
 
-def _tried(state: State, item: Feedback) -> Iterator[tuple[Feedback, float]]:
+def _tried(state: State, item: Feedback, rows: np.ndarray) -> Iterator[tuple[Feedback, float]]:
     """Yield each claim about features in an item, with the share of rows that go against it."""
     match item:
         case Irrelevant(features):
-            yield from ((Irrelevant(name), dependence(state, name).changed) for name in features)
+            for name in features:
+                yield Irrelevant(name), dependence(state, name, rows).changed
         case ScaleWeight(feature, 0):
-            yield item, dependence(state, feature).changed
+            yield item, dependence(state, feature, rows).changed
         case Relevant(features, label):
             for name in features:
                 yield Relevant(name, label), float(np.mean(_gains(state, name, None, label) <= 0))
@@ -166,7 +169,7 @@ def _gains(state: State, feature: str, level: str | None, label: Any) -> np.ndar
         more, less, signs = alone, data.erase([feature], alone), np.ones(1)
     else:
         amounts = data.amounts(feature, level)
-        rows = at_most(N_ROWS, np.flatnonzero(~np.isnan(amounts)), rng)
+        rows = at_most(1000, np.flatnonzero(~np.isnan(amounts)), rng)
         donors = rng.permutation(rows)
         is_apart = amounts[donors] != amounts[rows]
         rows, donors = rows[is_apart], donors[is_apart]

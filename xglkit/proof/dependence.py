@@ -8,7 +8,7 @@ from xglkit.core import models
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
 
-N_ROWS, N_DONORS = 1000, 3
+N_DONORS = 3
 
 
 class Dependence(NamedTuple):
@@ -18,12 +18,17 @@ class Dependence(NamedTuple):
     moved: float
 
 
-def dependence(state: State, feature: str, rows: np.ndarray | None = None) -> Dependence:
+def rows_to_try(state: State, n_features: int) -> np.ndarray:
+    """Return the rows on which to try each of some features: up to 1,000, and fewer for many."""
+    n_rows = np.clip(10_000 // max(n_features, 1), 200, 1000)
+    return at_most(n_rows, np.arange(len(state.data)), generator(0, "tried"))
+
+
+def dependence(state: State, feature: str, rows: np.ndarray) -> Dependence:
     """Give a column or patch other rows' values, or add and remove a word, and see what changes."""
     data, rng = state.data, generator(0, "dependence")
-    tried = at_most(N_ROWS, np.arange(len(data)) if rows is None else rows, rng)
-    n_copies = 1 if data.is_word(feature) else N_DONORS * (10 if len(tried) == 1 else 1)
-    copies = tried.repeat(n_copies)
+    n_copies = 1 if data.is_word(feature) else N_DONORS * (10 if len(rows) == 1 else 1)
+    copies = rows.repeat(n_copies)
     altered = data.alter(copies, [feature], rng.integers(len(data), size=(len(copies), 1)))
     steps, final = models.split(state.model)
     inputs = models.transform(steps, altered)

@@ -23,7 +23,7 @@ from xglkit.core.plugins import resolve
 from xglkit.core.printing import titled_tables
 from xglkit.core.state import State
 from xglkit.core.wording import in_words
-from xglkit.proof.dependence import dependence
+from xglkit.proof.dependence import dependence, rows_to_try
 from xglkit.session import Session
 
 MOST_LISTED = 20
@@ -206,9 +206,9 @@ def _dependence(before: State, after: State) -> pd.DataFrame:
             rejected += [name for name in item.features if not name.startswith("superpixel ")]
         elif isinstance(item, ScaleWeight) and not item.factor:
             rejected.append(item.feature)
-    lines = {}
+    lines, rows = {}, rows_to_try(after, len(set(rejected)))
     for name in dict.fromkeys(rejected):
-        was, now = dependence(before, name), dependence(after, name)
+        was, now = dependence(before, name, rows), dependence(after, name, rows)
         lines[name] = [was.changed, now.changed, was.moved, now.moved]
     columns = ["before", "after", "moved_before", "moved_after"]
     return pd.DataFrame(list(lines.values()), index=list(lines), columns=columns)

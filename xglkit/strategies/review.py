@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
+from xglkit.core.advice import Dismiss
 from xglkit.core.errors import check_count
+from xglkit.core.history import Turn
 from xglkit.core.interfaces import Explainer, Strategy
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Explanation, Query
@@ -12,10 +14,10 @@ from xglkit.strategies.diversity import cold_start
 
 
 class Review(Strategy):
-    """Show an explainer's findings a page at a time, until it has none that were not shown.
+    """Show an explainer's findings a page at a time, until each is answered or dismissed.
 
-    Unlike other strategies, it goes on when every row is labelled. Answer with a finding's
-    `choices`, with any other feedback, or with `Dismiss`.
+    Unlike other strategies, it goes on when every row is labelled. Answer with findings' `choices`
+    or any other feedback, and add `Dismiss` to be done with the rest of the page.
 
     Parameters
     ----------
@@ -33,7 +35,7 @@ class Review(Strategy):
     def propose(self, state: State, rng: Generator) -> Query | None:
         if state.model is None:
             return cold_start(state, 1, rng) if len(state.unlabelled) else None
-        shown = [each for turn in state.turns if turn.query for each in turn.query.explanations]
+        shown = [each for turn in state.turns for each in _settled(turn)]
         cases = [each.prototype for each in shown if each.is_local]
         if not len(rest := np.setdiff1d(np.arange(len(state.data)), cases)):
             return None
@@ -50,6 +52,18 @@ class Review(Strategy):
         title = self.explainer.title or "Findings"
         offered = [row for row in rows if state.is_unlabelled[row]]
         return Query(offered, page, f"{title}: correct what looks wrong.")
+
+
+def _settled(turn: Turn) -> list[Explanation]:
+    """Return the explanations that a turn answered, which is all on its page if it dismissed it."""
+    rows = {getattr(item, "row", None) for item in turn.feedback}
+    return [
+        each
+        for each in (turn.query.explanations if turn.query else [])
+        if Dismiss() in turn.feedback
+        or any(item in turn.feedback for item in each.choices.values())
+        or (each.is_local and each.prototype in rows)
+    ]
 
 
 def _subject(explanation: Explanation) -> object:

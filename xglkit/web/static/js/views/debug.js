@@ -30,7 +30,7 @@ export async function debugView() {
   };
   const moveOn = async () => {
     const feedback = [{ type: "Dismiss" }];
-    if (await tell({ title: "Nothing was wrong", feedback, status })) signal("reload");
+    if (await tell({ title: "Nothing more was wrong", feedback, status })) signal("reload");
   };
   const list = h(
     "ol.card.flush.entries.findings",
@@ -42,7 +42,7 @@ export async function debugView() {
       "Debug",
       "Look for what the model has learnt wrongly. Each answer is previewed, and can be undone.",
       h("label.line", h("small", "Show"), select("Findings", options, explainer, choose)),
-      !explainer && h("button", { onclick: moveOn }, "Nothing is wrong here"),
+      !explainer && h("button", { onclick: moveOn }, "The rest is fine"),
     ),
     findings.length ? list : empty("Nothing was found", "Try another kind of finding."),
   );
