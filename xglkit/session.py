@@ -1,6 +1,5 @@
 """The session: ask, tell, preview, undo and explain."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.stats import binomtest
 
+from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
 from xglkit.core.data import Data
 from xglkit.core.errors import (
@@ -34,7 +34,7 @@ from xglkit.core.plugins import resolve
 from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
 from xglkit.core.regions import explain_within
-from xglkit.core.reports import Change, Estimate
+from xglkit.core.reports import Estimate
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.data import as_data
@@ -179,7 +179,7 @@ class Session:
             None when nothing is left to ask.
         """
         self.refresh()
-        if self._query is None and (len(self._state.unlabelled) or self._strategy.reviews):
+        if self._query is None and (self._state.is_unlabelled.any() or self._strategy.reviews):
             query = self._strategy.propose(self._state, self.rng("ask"))
             if query is not None:
                 _check_query(query, self._state, self._strategy)
@@ -214,7 +214,7 @@ class Session:
         """
         self.refresh()
         if key in self._history.keys:
-            return _change(self._state, self._state)
+            return Change(self._state, self._state)
         told, state, change = self._try(feedback, author)
         self._commit(replace(told, change=change.share, key=key), state=state)
         return change
@@ -233,7 +233,7 @@ class Session:
         self.refresh()
         events = [_told(feedback, author, self._state) for feedback, author in turns]
         state = self._trainer.state(reduce(History.after, events, self._history))
-        change = _change(self._state, state)
+        change = Change(self._state, state)
         self._commit(*events, state=state)
         return change
 
@@ -268,7 +268,7 @@ class Session:
         self.refresh()
         undone = Undone((turn if isinstance(turn, Turn) else self._turn_at(turn)).id)
         state = self._trainer.state(self._history.after(undone))
-        change = _change(self._state, state)
+        change = Change(self._state, state)
         self._commit(undone, state=state)
         return change
 
@@ -351,7 +351,7 @@ class Session:
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
         told = _told(feedback, author, self._state)
         state = self._trainer.state(self._history.after(told))
-        return told, state, _change(self._state, state)
+        return told, state, Change(self._state, state)
 
     def _commit(self, *events: Event, state: State | None = None) -> None:
         self._write(*events)
@@ -444,22 +444,10 @@ def _check_query(query: Any, state: State, strategy: Strategy) -> None:
     name = type(strategy).__name__
     if not isinstance(query, Query) or not (query.rows or query.explanations):
         raise PluginError(f"{name}.propose must return a Query with rows, or None; got {query!r}.")
-    rows = np.array(query.rows, dtype=int)
-    wrong = rows[~np.isin(rows, state.unlabelled)]
+    rows, is_open = np.array(query.rows, dtype=int), state.is_unlabelled
+    wrong = rows[(rows < 0) | (rows >= len(is_open)) | ~is_open.take(rows, mode="clip")]
     if len(wrong):
         raise PluginError(f"{name} offered row {wrong[0]}, which is not in state.unlabelled.")
-    if np.bincount(rows).max(initial=0) > 1:
-        raise PluginError(f"{name} offered row {np.bincount(rows).argmax()} twice in one query.")
-
-
-def _change(before: State, after: State) -> Change:
-    new = [each for each in after.contradictions if each.turns[1] > before.history.revision]
-    if before.model is None or after.model is None:
-        return Change(after.model, np.array([], dtype=int), None, contradictions=new)
-    # A class that was only renamed has not changed.
-    classes, revision = np.asarray(before.model.classes_).tolist(), before.history.revision
-    names = np.array([after.history.present_name(label, revision) for label in classes])
-    was, now = names[before.predicted_columns], after.predictions
-    rows = np.flatnonzero(was != now)
-    moves = Counter(zip(was[rows].tolist(), now[rows].tolist(), strict=True))
-    return Change(after.model, rows, len(rows) / len(after.data), dict(moves.most_common()), new)
+    rows.sort()
+    if len(twice := rows[1:][np.diff(rows) == 0]):
+        raise PluginError(f"{name} offered row {twice[0]} twice in one query.")

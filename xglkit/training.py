@@ -38,7 +38,7 @@ class Trainer:
         self._last_fit: tuple[Recipe | None, Any] = (None, None)
 
     def state(self, history: History) -> State:
-        """Fit the model, and check that it can predict the pool."""
+        """Fit the model, and check that it can predict."""
         lessons = (item.teaches or isinstance(item, RenameClass) for item in history.feedback)
         if self._brought is not None and not any(lessons):
             recipe = self._labelled(history)
@@ -51,7 +51,7 @@ class Trainer:
                 state = State(self._data, history, recipe.edit(model), recipe, refitted)
         if state.model is not None:
             with self._blaming_the_estimator():
-                _ = state.predictions
+                state.columns_at(self._data.sample)
         return state
 
     def _recipe(self, history: History) -> Recipe:

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from numbers import Integral
 from textwrap import shorten
 from typing import Any
@@ -20,15 +19,18 @@ from sklearn.preprocessing import FunctionTransformer
 
 from xglkit.core import markup
 from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs, Rows, take
-from xglkit.core.models import probabilities, transform
+from xglkit.core.inputs import Inputs, Rows, stack, take
+from xglkit.core.models import probabilities
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.source import Source
+from xglkit.core.transforming import Transformed
 
 CELLS_AT_ONCE = 2_000_000
 #: In the donors of `Data.alter`, a feature that stays as it is.
 KEEP = -1
+#: The most rows that a turn looks at. A region of a thousandth of the pool has 50 of them.
+SAMPLE_SIZE = 50_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Neighbours:
     kept: np.ndarray
     distances: np.ndarray
     inputs: Callable[[slice], Inputs]
+
+
+def share_kept(kept: np.ndarray) -> np.ndarray:
+    """Return the share of the features that each neighbour keeps."""
+    return kept.view(np.uint8).sum(axis=1, dtype=np.uint32) / kept.shape[1]
 
 
 @dataclass(frozen=True)
@@ -98,8 +105,6 @@ class Data(ABC):
             raise InputError(f"X is empty: its shape is {X.shape}.")
         self.X = X
         self._last_eraser: tuple[frozenset[str], Any] = (frozenset(), None)
-        self._last_transform: tuple[Sequence[Any], Inputs] = ([], X)
-        self._last_frozen = self._last_transform
 
     def __len__(self) -> int:
         return self.X.shape[0]
@@ -135,15 +140,35 @@ class Data(ABC):
             mask &= self.meets(condition)
         return mask
 
-    @property
+    @cached_property
     def encoder(self) -> Any:
         """The frozen transformer, fitted to the whole pool, that turns input into numbers."""
-        return self._encoded[0]
+        return FrozenEstimator(self._fit_encoder())
 
-    @property
+    @cached_property
     def vectors(self) -> Inputs:
         """The pool as numbers on a common scale, dense or sparse, for measuring distances."""
-        return self._encoded[1]
+        return self._encode(slice(None))
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """The rows that a turn looks at, in order: all of them, or a fixed 50,000."""
+        return at_most(SAMPLE_SIZE, np.arange(len(self)), generator(0, "sample"))
+
+    def in_sample(self, rows: Rows) -> np.ndarray | None:
+        """Return the positions of some rows in `sample`, or None unless all are in it."""
+        if len(self.sample) == len(self):
+            return np.asarray(rows, dtype=int)
+        positions = self._sample_positions[rows]
+        return positions if positions.min(initial=0) >= 0 else None
+
+    def vectors_at(self, rows: Rows) -> Inputs:
+        """Return some rows of `vectors`, without encoding the whole of a large pool."""
+        rows, positions = np.asarray(rows, dtype=int), self._sample_positions[rows]
+        if not (is_outside := positions < 0).any():
+            return self._sample_vectors[positions]
+        parts = [self._sample_vectors[positions[~is_outside]], self._encode(rows[is_outside])]
+        return stack(parts)[np.argsort(np.argsort(is_outside, kind="stable"))]
 
     def default_estimator(self) -> Pipeline:
         """Return the model to use when the user brings none."""
@@ -170,13 +195,13 @@ class Data(ABC):
         """Tell whether a feature comes and goes, as words and the columns of a sparse matrix do."""
         return not self.columns
 
-    def transformed(self, steps: list[Any]) -> Inputs:
-        """Return the pool after these transformers, reusing what it can of the last call."""
-        if steps != (last := self._last_transform)[0]:
-            frozen = list(takewhile(lambda step: isinstance(step, FrozenEstimator), steps))
-            last = (steps, transform(steps[len(frozen) :], self._after_frozen(frozen)))
-            self._last_transform = last
-        return last[1]
+    def transformed(self, steps: list[Any], *, sampled: bool = False) -> Inputs:
+        """Return the pool or its sample after these transformers, reusing earlier work."""
+        sampled = sampled and len(self.sample) < len(self)
+        memory = self._transformed_sample if sampled else self._transformed
+        if steps and steps[0] is vars(self).get("encoder"):
+            memory.know(steps[:1], self._sample_vectors if sampled else self.vectors)
+        return memory.by(steps)
 
     def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
         """Return the model's class probabilities for the neighbours of a row."""
@@ -328,17 +353,33 @@ class Data(ABC):
         """Return the features that one name stands for, or raise `InputError`."""
 
     @abstractmethod
-    def _fit_encoder(self) -> tuple[Any, Inputs]:
-        """Return a transformer fitted to the pool, and the transformed pool."""
+    def _fit_encoder(self) -> Any:
+        """Return a transformer fitted to the pool."""
+
+    def _encode(self, rows: np.ndarray | slice) -> Inputs:
+        return self.encoder.transform(take(self.X, rows))
 
     @abstractmethod
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         """Return a picklable function that erases features and holds no row of the pool."""
 
     @cached_property
-    def _encoded(self) -> tuple[Any, Inputs]:
-        encoder, vectors = self._fit_encoder()
-        return FrozenEstimator(encoder), vectors
+    def _sample_positions(self) -> np.ndarray:
+        positions = np.full(len(self), -1, dtype=np.int32)
+        positions[self.sample] = np.arange(len(self.sample))
+        return positions
+
+    @cached_property
+    def _sample_vectors(self) -> Inputs:
+        return self.vectors if len(self.sample) == len(self) else self._encode(self.sample)
+
+    @cached_property
+    def _transformed(self) -> Transformed:
+        return Transformed(self.X)
+
+    @cached_property
+    def _transformed_sample(self) -> Transformed:
+        return Transformed(self.take(self.sample))
 
     @cached_property
     def _searched(self) -> list[tuple[np.ndarray, list[str]]]:
@@ -351,12 +392,3 @@ class Data(ABC):
             (codes, [value.casefold() for value in values])
             for codes, values in (pd.factorize(cells.fillna("")) for cells in spelt)
         ]
-
-    def _after_frozen(self, steps: list[Any]) -> Inputs:
-        if not steps:
-            return self.X
-        if "_encoded" in vars(self) and steps == [self.encoder]:
-            return self.vectors
-        if steps != (last := self._last_frozen)[0]:
-            last = self._last_frozen = (steps, transform(steps, self.X))
-        return last[1]

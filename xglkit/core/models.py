@@ -4,14 +4,15 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
-from sklearn.svm import SVC, NuSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
@@ -128,8 +129,28 @@ def probabilities(model: Any, X: Inputs) -> np.ndarray:
     # An SVM's own probabilities often contradict its predictions when it has few examples.
     if hasattr(model, "predict_proba") and not isinstance(split(model)[1], SVC | NuSVC):
         scores = np.asarray(model.predict_proba(X))
-        return np.nan_to_num(scores, nan=1 / scores.shape[1])
-    return softmax(_decisions(model, X), axis=1)
+        return np.where(np.isnan(scores), 1 / scores.shape[1], scores)
+    return softened(model.decision_function(X))
+
+
+def follows_its_scores(final: Any) -> bool:
+    """Tell whether a classifier is known to predict `best_columns`, with `softened` scores."""
+    if type(final) in (SVC, NuSVC):
+        return len(final.classes_) == 2  # with more, it votes
+    return type(final) in (LogisticRegression, LinearSVC, RidgeClassifier)
+
+
+def best_columns(scores: np.ndarray) -> np.ndarray:
+    """Return the position of the class that each row's decision scores favour."""
+    return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def softened(scores: np.ndarray) -> np.ndarray:
+    """Turn decision scores into probabilities."""
+    if scores.ndim > 1:
+        return softmax(scores, axis=1)
+    second = expit(scores)
+    return np.stack([1 - second, second]).T  # by column, so that maxima over a row are quick
 
 
 def log_odds(model: Any, X: Inputs) -> np.ndarray:
@@ -139,7 +160,8 @@ def log_odds(model: Any, X: Inputs) -> np.ndarray:
     if hasattr(final, "predict_joint_log_proba"):
         scores = final.predict_joint_log_proba(X)
     elif hasattr(final, "decision_function"):
-        scores = _decisions(final, X)
+        scores = final.decision_function(X)
+        scores = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
     else:
         scores = np.log(probabilities(final, X) + 1e-3)  # a forest's votes can all be one way
     return leads(scores)
@@ -167,11 +189,6 @@ def weight_parameter(model: Any) -> str | None:
     name, final = model.steps[-1]
     inner = weight_parameter(final)
     return inner and f"{name}__{inner}"
-
-
-def _decisions(model: Any, X: Inputs) -> np.ndarray:
-    scores = model.decision_function(X)
-    return np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
 
 
 def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:

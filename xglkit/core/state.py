@@ -15,7 +15,7 @@ from xglkit.core.contradictions import Contradiction, contradictions
 from xglkit.core.data import Data
 from xglkit.core.feedback import Feedback
 from xglkit.core.history import History, Turn
-from xglkit.core.inputs import Inputs
+from xglkit.core.inputs import Inputs, Rows, take
 from xglkit.core.labels import LabelValue
 from xglkit.core.learner import Learner
 from xglkit.core.recipe import Recipe
@@ -101,26 +101,46 @@ class State:
         return _read_only(np.flatnonzero(self.is_unlabelled))
 
     @cached_property
+    def candidates(self) -> np.ndarray:
+        """The unlabelled rows of ``data.sample``, which is all of them unless the pool is large."""
+        rows = self.data.sample[self.is_unlabelled[self.data.sample]]
+        return _read_only(rows if len(rows) else self.unlabelled[: len(self.data.sample)])
+
+    @property
     def predictions(self) -> np.ndarray:
         """The model's prediction for every row of the pool."""
-        return _read_only(np.array(models.split(self.model)[1].predict(self.model_inputs)))
+        return self._pool.predictions
 
-    @cached_property
+    @property
     def predicted_columns(self) -> np.ndarray:
         """The position of each of those predictions in ``model.classes_``."""
-        classes = np.asarray(self.model.classes_)
-        order = np.argsort(classes)
-        return _read_only(order[np.searchsorted(classes[order], self.predictions)])
+        return self._pool.columns
 
-    @cached_property
+    @property
     def probabilities(self) -> np.ndarray:
         """Class probabilities for every row of the pool, in the order of ``model.classes_``."""
-        return _read_only(models.probabilities(models.split(self.model)[1], self.model_inputs))
+        return self._pool.probabilities
 
-    @cached_property
+    @property
     def model_inputs(self) -> Inputs:
         """The pool as the model's final step receives it."""
-        return self.data.transformed(models.split(self.model)[0])
+        return self._pool.inputs
+
+    def predictions_at(self, rows: Rows) -> np.ndarray:
+        """Return ``predictions[rows]``, without predicting the whole of a large pool."""
+        return np.asarray(self.model.classes_)[self.columns_at(rows)]
+
+    def columns_at(self, rows: Rows) -> np.ndarray:
+        """Return ``predicted_columns[rows]``, in the same way."""
+        return self._at(rows, "columns")
+
+    def probabilities_at(self, rows: Rows) -> np.ndarray:
+        """Return ``probabilities[rows]``, in the same way."""
+        return self._at(rows, "probabilities")
+
+    def inputs_at(self, rows: Rows) -> Inputs:
+        """Return those rows of `model_inputs`, in the same way."""
+        return self._at(rows, "inputs")
 
     @property
     def learner(self) -> Learner | None:
@@ -148,8 +168,59 @@ class State:
         changes = [turn.change for turn in islice(lessons, rounds)]
         return len(changes) == rounds and all(c is not None and c <= tolerance for c in changes)
 
+    @cached_property
+    def _pool(self) -> "_Outputs":
+        steps, final = models.split(self.model)
+        return _Outputs(final, self.data.transformed(steps))
+
+    @cached_property
+    def _sample(self) -> "_Outputs":
+        if len(self.data.sample) == len(self.data):
+            return self._pool
+        steps, final = models.split(self.model)
+        return _Outputs(final, self.data.transformed(steps, sampled=True))
+
+    def _at(self, rows: Rows, name: str) -> Any:
+        if rows is self.data.sample:
+            return getattr(self._sample, name)
+        if (positions := self.data.in_sample(rows)) is not None:
+            return take(getattr(self._sample, name), positions)
+        steps, final = models.split(self.model)
+        return getattr(_Outputs(final, models.transform(steps, self.data.take(rows))), name)
+
     def _encode(self, X: Inputs) -> Inputs:
         return self.data.encoder.transform(X)
+
+
+class _Outputs:
+    """What a model's final step makes of some inputs, each worked out when first needed."""
+
+    def __init__(self, final: Any, inputs: Inputs):
+        self._final, self.inputs = final, inputs
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        return _read_only(np.asarray(self._final.classes_)[self.columns])
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        if self._scores is not None:
+            return _read_only(models.best_columns(self._scores))
+        classes = np.asarray(self._final.classes_)
+        order = np.argsort(classes)
+        return _read_only(order[np.searchsorted(classes[order], self._final.predict(self.inputs))])
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        if self._scores is not None:
+            return _read_only(models.softened(self._scores))
+        return _read_only(models.probabilities(self._final, self.inputs))
+
+    @cached_property
+    def _scores(self) -> np.ndarray | None:
+        """The decision scores, if both the predictions and the probabilities follow from them."""
+        is_known = models.follows_its_scores(self._final)
+        return self._final.decision_function(self.inputs) if is_known else None
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 
-from xglkit.core.data import Neighbours
+from xglkit.core import linear
+from xglkit.core.data import CELLS_AT_ONCE, Neighbours
 from xglkit.core.inputs import Inputs
 from xglkit.core.models import probabilities, split, transform
+from xglkit.core.transforming import is_stock_vectoriser, weighed
 from xglkit.data.words import Document, erase_words, is_unspaced, terms
 
 N_CHECKED = 8
@@ -28,32 +30,39 @@ def score_in_vector_space(model: Any, text: str, neighbours: Neighbours) -> np.n
         return None
 
     vectoriser, *rest = steps
-    # The counts of a text are the sum of the counts of the words that it keeps.
-    counts = CountVectorizer.transform(vectoriser, by_word)
-    X = _weigh(vectoriser, sparse.csr_matrix(neighbours.kept, dtype=counts.dtype) @ counts)
+    counts = CountVectorizer.transform(vectoriser, [*by_word, *checked])
+    counts, expected = counts[: len(by_word)], counts[len(by_word) :]
+
+    def counted(kept: np.ndarray) -> Inputs:
+        # The counts of a text are the sum of the counts of the words that it keeps.
+        return sparse.csr_matrix(kept, dtype=counts.dtype) @ counts
+
     # A token pattern may cut the text elsewhere than between its words.
-    if abs(X[:N_CHECKED] - vectoriser.transform(checked)).max() > 1e-6:
+    found = counted(neighbours.kept[:N_CHECKED])
+    if ((found.sign() if vectoriser.binary else found) != expected).nnz:
         return None
-    return probabilities(final, transform(rest, X))
+    chunks = np.array_split(neighbours.kept, neighbours.kept.size // CELLS_AT_ONCE + 1)
+    if not rest and linear.takes_sums(final) and np.bincount(counts.indices).max(initial=0) <= 1:
+        return _by_sums(vectoriser, counts, final, chunks)
+    inputs = (transform(rest, weighed(vectoriser, counted(kept))) for kept in chunks)
+    return np.vstack([probabilities(final, X) for X in inputs])
+
+
+def _by_sums(vectoriser: Any, counts: Inputs, final: Any, chunks: list[np.ndarray]) -> np.ndarray:
+    """Add up what each word gives to each score and to the vector's length, and build no vector."""
+    values, norm = weighed(vectoriser, counts, normalised=False), getattr(vectoriser, "norm", None)
+    weights, adder = linear.as_sums(final)
+    power = 2 if norm == "l2" else 1
+    by_word = np.column_stack([values @ weights.T, abs(values).power(power).sum(axis=1)])
+    sums = np.vstack([kept @ np.asarray(by_word, dtype=float) for kept in chunks])
+    lengths = sums[:, -1:] ** (1 / power) if norm else np.ones((1, 1))
+    return probabilities(adder, sums[:, :-1] / np.where(lengths > 0, lengths, 1))
 
 
 def _counts_single_words(step: Any, text: str) -> bool:
-    if type(step) not in (CountVectorizer, TfidfVectorizer):
+    if not is_stock_vectoriser(step):
         return False
     if step.analyzer is terms:
         return not is_unspaced(text)
     plain = step.preprocessor is None and step.tokenizer is None
     return plain and step.analyzer == "word" and tuple(step.ngram_range) == (1, 1)
-
-
-def _weigh(vectoriser: CountVectorizer, counts: Inputs) -> Inputs:
-    if vectoriser.binary:
-        counts.data[:] = 1
-    if not isinstance(vectoriser, TfidfVectorizer):
-        return counts
-    weigher = TfidfTransformer(
-        norm=vectoriser.norm, use_idf=vectoriser.use_idf, sublinear_tf=vectoriser.sublinear_tf
-    ).fit(counts[:1])
-    if vectoriser.use_idf:
-        weigher.idf_ = vectoriser.idf_
-    return weigher.transform(counts, copy=False)

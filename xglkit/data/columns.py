@@ -83,7 +83,7 @@ class Column(ABC):
 
     @cached_property
     def _members(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        order = np.argsort(self.bins, kind="stable")
+        order = np.argsort(self.bins, kind="stable").astype(np.int32)
         _, starts, sizes = np.unique(self.bins[order], return_index=True, return_counts=True)
         return order, starts, sizes
 
@@ -116,7 +116,7 @@ class NumberColumn(Column):
         return lower + upper or [Condition(self.name, "is not", None)]
 
     def describe(self, row: int) -> str:
-        if (self.values[self.bins == self.bins[row]] == self.values[row]).all():
+        if self._is_one_value[int(self.bins[row])]:
             return f"{self.name} is {self.show(row)}"
         return super().describe(row)
 
@@ -125,13 +125,15 @@ class NumberColumn(Column):
         return str(self.values[row]).removesuffix(".0")
 
     def meets(self, condition: Condition) -> np.ndarray:
-        gaps = np.isnan(self.values)
         if condition.operator in ("is", "is not"):
-            same = gaps if condition.value is None else self.values == self._bound(condition)
+            is_gap = condition.value is None
+            same = np.isnan(self.values) if is_gap else self.values == self._bound(condition)
             return same if condition.operator == "is" else ~same
         bound = self._bound(condition)
-        passes = self.values > bound if condition.operator == ">" else self.values <= bound
-        return passes | gaps if condition.or_missing else passes
+        # A gap fails every comparison, so it passes the negation of the opposite one.
+        if condition.operator == ">":
+            return ~(self.values <= bound) if condition.or_missing else self.values > bound
+        return ~(self.values > bound) if condition.or_missing else self.values <= bound
 
     def amounts(self, level: str | None) -> np.ndarray:
         check_no_level(self.name, level)
@@ -144,6 +146,10 @@ class NumberColumn(Column):
         return [Axis(self.name, ranks, partial(self._cut, values))]
 
     def encoder(self) -> Scale:
+        return self._scale
+
+    @cached_property
+    def _scale(self) -> Scale:
         known = self._finite.astype(float)
         unit = np.abs(known).max(initial=0) or 1  # so that squares cannot overflow
         known = known / unit if len(known) else np.zeros(1)
@@ -165,6 +171,12 @@ class NumberColumn(Column):
             return Condition(self.name, "is not", None), Condition(self.name, "is", None)
         edge = self._roundest(values[below], values[above])
         return Condition(self.name, "<=", edge), Condition(self.name, ">", edge, or_missing=True)
+
+    @cached_property
+    def _is_one_value(self) -> dict[int, bool]:
+        """Whether all the rows of each bin have the same value."""
+        members = {index: self.values[self.bins == index] for index in range(-1, 4)}
+        return {index: bool((each == each[:1]).all()) for index, each in members.items()}
 
     @property
     def _finite(self) -> np.ndarray:

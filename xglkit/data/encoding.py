@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def as_levels(series: pd.Series) -> tuple[np.ndarray, list[str | None]]:
     levels: dict[str | None, int] = {}
     spellings = [*map(str, values), *([None] if (codes < 0).any() else [])]
     merged = [levels.setdefault(spelling, len(levels)) for spelling in spellings]
-    return np.array(merged, dtype=np.int32)[codes], list(levels)
+    return np.array(merged, dtype=np.min_scalar_type(-len(levels) - 1))[codes], list(levels)
 
 
 def joined_texts(frame: pd.DataFrame, keys: Sequence[Hashable]) -> np.ndarray:
@@ -65,12 +66,26 @@ class Scale:
     spread: float
     width: int
 
-    def __call__(self, series: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        """Return the slot that each value goes to, and the number that goes there."""
-        values = as_seconds(series) if self.dates else as_numbers(series)
-        gaps = np.isnan(values)
-        scaled = np.clip((values.astype(float) - self.mean) / self.spread, -CLIP, CLIP)
-        return gaps * (self.width - 1), np.where(gaps, self.width - 1, scaled)
+    @staticmethod
+    def apply(scales: Sequence["Scale"], frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Return the slot that each cell goes to, and the number that goes there.
+
+        All columns are taken at once, because pandas is slow to hand them over one by one.
+        """
+        dates, mean, spread, width = map(np.array, zip(*map(_FIELDS, scales), strict=True))
+        if dates.any() or any(dtype.kind not in "biuf" for dtype in set(frame.dtypes)):
+            columns = zip(dates, frame.items(), strict=True)
+            read = [(as_seconds if is_date else as_numbers)(each) for is_date, (_, each) in columns]
+            values = np.column_stack(read)
+        else:
+            values = frame.to_numpy(float, na_value=np.nan)
+        scaled = np.clip((values - mean) / spread, -CLIP, CLIP)
+        gaps = np.isnan(scaled)
+        np.copyto(scaled, width - 1, where=gaps)
+        return gaps & (width > 1), scaled
+
+
+_FIELDS = attrgetter("dates", "mean", "spread", "width")
 
 
 @dataclass(frozen=True)
@@ -112,14 +127,20 @@ class TableEncoder:
 
     def encode_columns(self, frame: pd.DataFrame) -> Inputs:
         """Encode the columns that are not text."""
-        shape = (len(frame), len(self.columns))
-        slots, values, width = np.empty(shape, np.int32), np.empty(shape), 0
-        for i, (key, encode) in enumerate(self.columns.items()):
-            slot, values[:, i] = encode(frame[key])
-            slots[:, i] = slot + width
-            width += encode.width
-        if width == len(self.columns):
+        keys, encoders = list(self.columns), list(self.columns.values())
+        shape = (len(frame), len(keys))
+        slots, values = np.empty(shape, np.int32), np.empty(shape)
+        if numbers := [i for i, each in enumerate(encoders) if isinstance(each, Scale)]:
+            scales = [each for each in encoders if isinstance(each, Scale)]
+            at = slice(None) if len(numbers) == len(keys) else numbers
+            slots[:, at], values[:, at] = Scale.apply(scales, frame[[keys[i] for i in numbers]])
+        for i, encode in enumerate(encoders):
+            if isinstance(encode, OneHot):
+                slots[:, i], values[:, i] = encode(frame[keys[i]])
+        *offsets, width = np.cumsum([0, *(each.width for each in encoders)]).tolist()
+        if width == len(keys):
             return values
+        slots += np.array(offsets, dtype=np.int32)
         starts = np.arange(len(frame) + 1) * len(self.columns)
         return sparse.csr_matrix((values.ravel(), slots.ravel(), starts), (len(frame), width))
 

@@ -228,7 +228,7 @@ class Images(Data):
     def vector_features(self) -> np.ndarray:
         step = self.encoder.func.step
         patches = np.array(self.columns, dtype=object)[self._grid[::step, ::step]]
-        return patches.ravel().repeat(self.vectors.shape[1] // patches.size)
+        return patches.ravel().repeat(self.vectors_at([0]).shape[1] // patches.size)
 
     def _content(self) -> Iterable[bytes]:
         yield np.array(self.X.shape, "<f8").tobytes()
@@ -245,17 +245,16 @@ class Images(Data):
             f"such as {self.columns[0]!r}. A superpixel exists in its own image only."
         )
 
-    def _fit_encoder(self) -> tuple[Any, Inputs]:
-        encoder = PixelEncoder.fitted_to(self._sample)
-        return FunctionTransformer(encoder), encoder(self.X)
+    def _fit_encoder(self) -> Any:
+        return FunctionTransformer(PixelEncoder.fitted_to(self._typical))
 
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         mask = self.mask(features)
-        median = np.sort(self._sample[:, mask], axis=0)[len(self._sample) // 2]
+        median = np.sort(self._typical[:, mask], axis=0)[len(self._typical) // 2]
         return partial(erase_pixels, mask=mask, values=median)
 
     @property
-    def _sample(self) -> np.ndarray:
+    def _typical(self) -> np.ndarray:
         return self.X[at_most(2000, np.arange(len(self)), generator(0, "images"))]
 
     def _box(self, name: str) -> tuple[slice, slice] | None:

@@ -115,9 +115,8 @@ class Sparse(Data):
             raise InputError(f"x{column} is zero in row {row}. Name a feature that the row has.")
         return [f"x{column}"]
 
-    def _fit_encoder(self) -> tuple[Any, Inputs]:
-        encoder = make_pipeline(MaxAbsScaler(), Normalizer())
-        return encoder, encoder.fit_transform(self.X)
+    def _fit_encoder(self) -> Any:
+        return make_pipeline(MaxAbsScaler(), Normalizer()).fit(self.X)
 
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         return partial(erase_columns, columns=sorted(map(self._position, features)))

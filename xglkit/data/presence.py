@@ -5,6 +5,7 @@ from numpy.random import Generator
 from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder
 
+from xglkit.core.data import share_kept
 from xglkit.core.inputs import Inputs
 
 #: lime's kernel width for text, as a cosine distance.
@@ -15,17 +16,15 @@ MOST_AXES = 200
 def draw_removals(n_features: int, n: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """Return which features each of `n` neighbours keeps, and its distance in kernel widths.
 
-    As in lime, a neighbour loses anything from one feature to all of them, with equal chance.
+    As in lime, a neighbour is as likely to lose any one number of features as another.
     """
     if not n_features:
         return np.ones((n, 0), dtype=bool), np.zeros(n)
-    n_removed = rng.integers(1, n_features + 1, size=n)
-    n_removed[0] = 0
-    draws = rng.random((n, n_features), dtype=np.float32)
-    # Sorting the draws for their cut-off is quicker than shuffling each row.
-    cut_off = np.sort(draws, axis=1)[np.arange(n), n_removed - 1]
-    kept = draws > np.where(n_removed, cut_off, -1)[:, None]
-    return kept, (1 - np.sqrt(kept.mean(axis=1))) / KERNEL_WIDTH
+    # A uniform chance for each neighbour gives a uniform count, without shuffling any features.
+    bits = rng.bit_generator.random_raw(-(-n * (n_features + 1) // 4)).view(np.uint16)
+    kept = bits[n : n + n * n_features].reshape(n, n_features) >= bits[:n, None]
+    kept[0] = True
+    return kept, (1 - np.sqrt(share_kept(kept))) / KERNEL_WIDTH
 
 
 def telling_columns(matrix: Inputs, target: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -13,7 +14,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit.core import markup
-from xglkit.core.data import KEEP, Axis, Data, Neighbours
+from xglkit.core.data import KEEP, Axis, Data, Neighbours, share_kept
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.models import parts
@@ -79,6 +80,7 @@ class Table(Data):
         for key in self._text_keys:
             frame[key] = frame[key].astype("str").fillna("")
         self._frame = frame
+        self._lost: tuple[list[Hashable], frozenset[str]] = (self._text_keys, frozenset())
         super().__init__(self._as_input(frame))
         self._text = Text(joined_texts(frame, self._text_keys)) if self._text_keys else None
 
@@ -119,8 +121,7 @@ class Table(Data):
         return [level for level in slots if level is not None]
 
     def cells(self, row: int, most: int | None = None) -> dict[str, str]:
-        keys = islice(self._keys.items(), most)
-        return {name: _spell(self._frame[key].iloc[row]) for name, key in keys}
+        return {name: _spell(values[row]) for name, values in islice(self._arrays.items(), most)}
 
     def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
         documents = {str(key): Document(self._frame[key].iloc[row]) for key in self._text_keys}
@@ -150,12 +151,13 @@ class Table(Data):
         return f'"{_word(feature)}"'
 
     def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
-        donors = rng.integers(len(self), size=(len(self.columns), n))
+        donors = rng.integers(len(self), size=(len(self.columns), n), dtype=np.int32)
         donors[:, 0] = row
         same = np.empty(donors.shape, dtype=bool)
         for i, column in enumerate(self._columns.values()):
-            same[i] = column.bins[donors[i]] == column.bins[row]
-        column_distances = np.sqrt((~same).sum(axis=0) / max(len(same), 1)) / KERNEL_WIDTH
+            same[i] = column.bins.take(donors[i]) == column.bins[row]
+        changed = 1 - share_kept(same.T) if len(same) else np.zeros(n)
+        column_distances = np.sqrt(changed) / KERNEL_WIDTH
 
         documents = {key: Document(self._frame[key].iloc[row]) for key in self._text_keys}
         found = list(dict.fromkeys(word for each in documents.values() for word in each.words))
@@ -259,8 +261,11 @@ class Table(Data):
         left = [key for key in self._text_keys if str(key) not in features]
         if self._text is None or left == self._text_keys:
             return features
-        kept = {word for key in left for text in self._frame[key] for word in words(text)}
-        return features.union(map(self._word_feature, set(self._text.vector_features()) - kept))
+        if self._lost[0] != left:
+            kept = {word for key in left for text in self._frame[key] for word in words(text)}
+            lost = set(self._text.vector_features()) - kept
+            self._lost = (left, frozenset(map(self._word_feature, lost)))
+        return features | self._lost[1]
 
     def vector_features(self) -> np.ndarray:
         names = [name for name, each in self._columns.items() for _ in range(each.encoder().width)]
@@ -282,7 +287,7 @@ class Table(Data):
             found = self._text.vector_features() if row is None else words(self._text.X[row])
             raise unknown("column or word", name, dict.fromkeys([*self._keys, *found])) from None
 
-    def _fit_encoder(self) -> tuple[Any, Inputs]:
+    def _fit_encoder(self) -> Any:
         encoder = TableEncoder(
             keys=list(self._keys.values()),
             columns={self._keys[name]: each.encoder() for name, each in self._columns.items()},
@@ -290,10 +295,12 @@ class Table(Data):
             vectoriser=self._text and self._text.encoder,
             text_weight=TEXT_WEIGHT,
         )
-        vectors = encoder.encode_columns(self._frame)
-        if self._text:
-            vectors = encoder.join(vectors, self._text.vectors)
-        return FunctionTransformer(encoder), vectors
+        return FunctionTransformer(encoder)
+
+    def _encode(self, rows: np.ndarray | slice) -> Inputs:
+        encoder = self.encoder.func
+        vectors = encoder.encode_columns(self._frame.iloc[rows])
+        return encoder.join(vectors, self._text._encode(rows)) if self._text else vectors
 
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         constants = {}
@@ -304,13 +311,29 @@ class Table(Data):
         keys = list(self._keys.values())
         return TableEraser(keys, constants, self._text_keys, self._words_among(features))
 
-    def _assemble(self, donors: Iterable[Rows], texts: Mapping[Hashable, np.ndarray]) -> Inputs:
+    def _assemble(
+        self, donors: Sequence[Rows] | np.ndarray, texts: Mapping[Hashable, np.ndarray]
+    ) -> Inputs:
         """Build rows from the given texts and, column by column, from the donors' values."""
+        if self._block is not None:
+            values = self._block[np.asarray(donors).T, np.arange(len(self.columns))]
+            return values if self._is_array else pd.DataFrame(values, columns=self._frame.columns)
         cells = dict(texts)
         for (name, column), rows in zip(self._columns.items(), donors, strict=True):
             values = column.series.array.take(rows)
             cells[self._keys[name]] = pd.Series(values, dtype=column.series.dtype, copy=False)
         return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
+
+    @cached_property
+    def _arrays(self) -> dict[str, Any]:
+        return {name: self._frame[key].array for name, key in self._keys.items()}
+
+    @cached_property
+    def _block(self) -> np.ndarray | None:
+        """The table as one array, if it is all numbers of one type. That is far quicker to mix."""
+        dtype, *others = set(self._frame.dtypes)
+        is_plain = not others and isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+        return (self.X if self._is_array else self._frame.to_numpy()) if is_plain else None
 
     def _spell(self, row: int, names: Iterable[str]) -> str:
         cells = self.cells(row)

@@ -163,14 +163,21 @@ class Text(Data):
             raise unknown("word" if row is None else f"word in row {row}:", name, known)
         return found
 
-    def _fit_encoder(self) -> tuple[Any, Inputs]:
+    def _fit_encoder(self) -> Any:
+        return self._fitted[0]
+
+    def _encode(self, rows: np.ndarray | slice) -> Inputs:
+        return self._fitted[1] if isinstance(rows, slice) else self._fitted[1][rows]
+
+    def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        return partial(erase_words, erased=features)
+
+    @cached_property
+    def _fitted(self) -> tuple[Any, Inputs]:
         encoder = TfidfVectorizer(analyzer=terms, sublinear_tf=True)
         if not any(map(words, self.X)):
             raise InputError("The texts hold no words, so there is nothing to learn from.")
         return encoder, encoder.fit_transform(self.X)
-
-    def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
-        return partial(erase_words, erased=features)
 
     @property
     def _column_of(self) -> dict[str, int]:

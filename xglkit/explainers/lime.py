@@ -6,7 +6,7 @@ import numpy as np
 from lime.lime_base import LimeBase
 from numpy.random import Generator
 
-from xglkit.core.data import Neighbours
+from xglkit.core.data import Neighbours, share_kept
 from xglkit.core.errors import check_count
 from xglkit.core.query import Explanation
 from xglkit.core.state import State
@@ -50,7 +50,7 @@ class Lime(LocalExplainer):
         self.n_samples = check_count("n_samples", n_samples, minimum=2)
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
-        prediction = state.predictions[row]
+        [prediction] = state.predictions_at([row])
         neighbours = state.data.neighbours(row, self.n_samples, rng)
         usable = np.array([name not in state.unseen for name in neighbours.features], dtype=bool)
         usable &= ~neighbours.kept.all(axis=0)
@@ -58,14 +58,14 @@ class Lime(LocalExplainer):
             return Explanation([row], prediction, notes=["This row has no feature to vary."])
         scores = state.data.score(state.model, row, neighbours)
         column = list(state.model.classes_).index(prediction)
-        candidates = _shortlist(neighbours, scores[:, column], np.flatnonzero(usable))
-        names = [neighbours.features[j] for j in candidates]
-        kept = neighbours.kept[:, candidates].astype(float)
-
         with one_blas_thread():
-            # lime's default for a few features, forward selection, takes ten times as long.
+            candidates = _shortlist(neighbours, scores[:, column], np.flatnonzero(usable))
+            candidates = _highest_weights(neighbours, scores[:, column], candidates)
+            candidates = candidates[: self.n_features]
+            names = [neighbours.features[j] for j in candidates]
+            kept = neighbours.kept[:, candidates].astype(float)
             _, ranked, fit, _ = LimeBase(_kernel, random_state=0).explain_instance_with_data(
-                kept, scores, neighbours.distances, column, self.n_features, "highest_weights"
+                kept, scores, neighbours.distances, column, self.n_features, "none"
             )
         chosen = [j for j, weight in ranked if abs(weight) > LEAST_WEIGHT]
         if not chosen:
@@ -101,12 +101,30 @@ def _shortlist(neighbours: Neighbours, scores: np.ndarray, usable: np.ndarray) -
     """Return the features to fit, those that go most with the scores if there are too many."""
     if len(usable) <= MOST_CANDIDATES:
         return usable
-    closeness, share_kept = _kernel(neighbours.distances), neighbours.kept.mean(axis=1)
+    closeness, shares = _kernel(neighbours.distances), share_kept(neighbours.kept)
     # Every feature goes with the share that is kept, so take that trend out first.
-    trend = np.polynomial.Polynomial.fit(share_kept, scores, 1, w=np.sqrt(closeness))
-    residual = (closeness * (scores - trend(share_kept))).astype(np.float32)
-    strength = np.abs(residual @ neighbours.kept)[usable]
+    trend = np.polynomial.Polynomial.fit(shares, scores, 1, w=np.sqrt(closeness))
+    residual = (closeness * (scores - trend(shares))).astype(np.float32)
+    strength = np.abs(np.einsum("i,ij->j", residual, neighbours.kept))[usable]
     return np.sort(usable[np.argsort(-strength)[:MOST_CANDIDATES]])
+
+
+def _highest_weights(neighbours: Neighbours, scores: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Rank features by a ridge fit to them all, as lime's "highest_weights" does more slowly.
+
+    lime's default for a few features, forward selection, takes ten times as long again.
+    """
+    closeness = _kernel(neighbours.distances)
+    kept = (
+        neighbours.kept if len(usable) == neighbours.kept.shape[1] else neighbours.kept[:, usable]
+    )
+    X, roots = kept.astype(np.float32), np.sqrt(closeness).astype(np.float32)
+    X -= (closeness / closeness.sum()).astype(np.float32) @ X
+    X *= roots[:, None]
+    centred = scores - np.average(scores, weights=closeness)
+    target = (roots * centred / (np.abs(centred).max() or 1)).astype(np.float32)
+    gram = (X.T @ X).astype(float) + 0.01 * np.eye(len(usable))
+    return usable[np.argsort(-np.abs(np.linalg.solve(gram, target @ X)), kind="stable")]
 
 
 def _errors(kept: np.ndarray, scores: np.ndarray, closeness: np.ndarray, fit: float) -> np.ndarray:

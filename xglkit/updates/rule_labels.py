@@ -9,6 +9,7 @@ from numpy.random import Generator
 from xglkit.core.errors import check_count, check_number
 from xglkit.core.feedback import Feedback, RuleLabel
 from xglkit.core.interfaces import Update
+from xglkit.core.randomness import at_most
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 
@@ -35,20 +36,24 @@ class RuleLabels(Update):
         if not feedback:
             return recipe
         # One order for all turns, so that a rule's sample stays the same as rows get labelled.
-        order = rng.permutation(len(state.data))
+        order = rng.permutation(state.data.sample)
         for item, selected in claims(feedback, state):
             # A trained model's own guesses on these rows would outnumber the sample.
             recipe = recipe.without((recipe.rows >= 0) & selected[recipe.rows])
             rows = np.sort(order[selected[order]][: self.most_rows])
+            if len(rows) < self.most_rows:  # the sample of a large pool may miss a rare rule
+                rows = at_most(self.most_rows, np.flatnonzero(selected), rng)
             recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=self.weight)
         return recipe
 
 
 def claims(feedback: Iterable[Feedback], state: State) -> Iterator[tuple[RuleLabel, np.ndarray]]:
     """Yield each `RuleLabel`, the latest first, with the mask of the rows that it decides."""
+    if not (rules := [item for item in feedback if isinstance(item, RuleLabel)]):
+        return
     free = np.ones(len(state.data), dtype=bool)
     free[[*state.labels, *state.history.audit]] = False
-    for item in reversed([item for item in feedback if isinstance(item, RuleLabel)]):
+    for item in reversed(rules):
         selected = state.data.select(item.rule) & free
         free &= ~selected
         yield item, selected

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
 from xglkit.core.feedback import Label
 from xglkit.core.history import Turn
 from xglkit.core.linear import has_weights
 from xglkit.core.query import Explanation
 from xglkit.core.records import encode
-from xglkit.core.reports import Change
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.core.wording import in_words
@@ -64,9 +64,9 @@ def status(state: State) -> Json:
     predicted: Counter[Any] = Counter()
     if state.model is not None:
         classes = np.asarray(state.model.classes_).tolist()
-        predicted.update(
-            dict(zip(classes, np.bincount(state.predicted_columns).tolist(), strict=False))
-        )
+        counts = np.bincount(state.columns_at(state.data.sample), minlength=len(classes))
+        scale = len(state.data) / len(state.data.sample)
+        predicted.update({name: round(scale * n) for name, n in zip(classes, counts, strict=True)})
     # In order of appearance, so that a class keeps its key and colour when another is added.
     ordered = [
         each for each in dict.fromkeys([*history.names, *state.classes]) if each in state.classes
@@ -75,7 +75,7 @@ def status(state: State) -> Json:
         "revision": history.revision,
         "n_rows": len(state.data),
         "n_labelled": len(state.labels),
-        "n_unlabelled": len(state.unlabelled),
+        "n_unlabelled": int(np.count_nonzero(state.is_unlabelled)),
         "n_turns": len(state.turns),
         "n_conflicts": len(history.conflicts) + len(beyond_labels(state.contradictions)),
         "has_model": state.model is not None,
@@ -92,26 +92,26 @@ def status(state: State) -> Json:
 
 def rows(state: State, numbers: Iterable[int]) -> list[Json]:
     """Describe rows briefly, each with the model's own prediction."""
+    listed = [int(number) for number in numbers]
     by_rule = list(claims(state.feedback, state))
+    guesses: Iterable[tuple[Any, Any]] = [(None, None)] * len(listed)
+    if state.model is not None and listed:
+        confidence = state.probabilities_at(listed)[range(len(listed)), state.columns_at(listed)]
+        guesses = zip(state.predictions_at(listed).tolist(), confidence.tolist(), strict=True)
 
-    def row(number: int) -> Json:
-        cells = state.data.cells(number, MOST_CELLS).items()
+    def row(number: int, cells: dict[str, str], guess: tuple[Any, Any]) -> Json:
         label = state.labels.get(number, state.history.audit.get(number))
-        prediction = confidence = None
-        if state.model is not None:
-            prediction = encode(state.predictions[number])
-            confidence = float(state.probabilities[number, state.predicted_columns[number]])
         return {
             "row": number,
-            "cells": [[name, _shortened(value)] for name, value in cells],
-            "prediction": prediction,
-            "confidence": confidence,
+            "cells": [[name, _shortened(value)] for name, value in cells.items()],
+            "prediction": guess[0],
+            "confidence": guess[1],
             "label": label,
             "rule_label": next((item.label for item, mask in by_rule if mask[number]), None),
             "skipped": label is None and not state.is_unlabelled[number],
         }
 
-    return [row(int(number)) for number in numbers]
+    return list(map(row, listed, (state.data.cells(each, MOST_CELLS) for each in listed), guesses))
 
 
 def case(state: State, row: int, explained: Explanation | None) -> Json:
@@ -203,18 +203,18 @@ def rule(shown: Rule | None) -> Json | None:
 
 def change(state: State, changed: Change) -> Json:
     """Describe what an answer does to the predictions, with a few rows as they were before."""
-    spread = changed.rows[:: max(len(changed.rows) // N_EXAMPLES, 1)][:N_EXAMPLES]
+    found, scale = changed.sampled_rows, len(state.data) / len(state.data.sample)
+    spread = found[:: max(len(found) // N_EXAMPLES, 1)][:N_EXAMPLES]
     examples = rows(state, spread)
     if examples:
-        after = changed.model.predict(state.data.take(spread))
-        examples = [
-            each | {"after": encode(now)} for each, now in zip(examples, after, strict=True)
-        ]
+        after = changed.predictions_at(spread).tolist()
+        examples = [each | {"after": now} for each, now in zip(examples, after, strict=True)]
+    moves = changed.moves_of(found).items()
     return {
         "has_model": changed.model is not None,
-        "n_changed": len(changed.rows),
+        "n_changed": round(scale * len(found)),
         "share": changed.share,
-        "moves": [{"from": a, "to": b, "n_rows": n} for (a, b), n in changed.moves.items()],
+        "moves": [{"from": a, "to": b, "n_rows": round(scale * n)} for (a, b), n in moves],
         "examples": examples,
         "contradictions": list(map(str, changed.contradictions[:N_EXAMPLES])),
     }
