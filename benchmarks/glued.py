@@ -102,7 +102,8 @@ class MedoidRegions:
 
     def __call__(self, predicted, labels):
         D = np.sqrt(self.squared + self.gap * (labels[:, None] != labels))
-        found = kmedoids.fasterpam(D, self.medoids, random_state=0, n_cpu=1)
+        seed = None if np.ndim(self.medoids) else 0
+        found = kmedoids.fasterpam(D, self.medoids, random_state=seed, n_cpu=1)
         self.medoids, region = found.medoids, found.labels.astype(int)
         return region, D[np.arange(len(D)), self.medoids.astype(int)[region]]
 

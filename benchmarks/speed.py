@@ -279,7 +279,7 @@ def grid(folder):
     def note():
         return f"F1 {np.mean(scores['ours']):.2f} against {np.mean(scores['theirs']):.2f}"
 
-    yield "The grid experiment, a fold", race(theirs, ours, 4, 3, note)
+    yield "The grid experiment, a fold", race(theirs, ours, 3, 3, note)
 
 
 def http(folder):

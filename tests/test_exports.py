@@ -138,9 +138,10 @@ def test_the_command_exports_every_answer_so_far(session, tmp_path):
     session.tell([xk.Label(40, "bad"), xk.Irrelevant(["size"])], author="ann")
     assert main(["export", "s.xglkit"]) == 0
     feedback = (tmp_path / "s-export/feedback.jsonl").read_text().splitlines()
+    about = {"turn": 1, "author": "ann", "data": session.state.data.fingerprint()[:12]}
     assert list(map(json.loads, feedback)) == [
-        {"turn": 1, "author": "ann", "type": "Label", "row": 40, "label": "bad"},
-        {"turn": 1, "author": "ann", "type": "Irrelevant", "features": ["size"], "row": None},
+        about | {"type": "Label", "row": 40, "label": "bad"},
+        about | {"type": "Irrelevant", "features": ["size"], "row": None},
     ]
     model = pickle.loads((tmp_path / "s-export/model.pkl").read_bytes())
     assert (model.predict_proba(pd.read_csv("people.csv")) == session.state.probabilities).all()

@@ -56,11 +56,26 @@ def respelt(separator=",", **columns):
         respelt(amount=["$1,234.50", "?", "-$0.25"], day=["3/14/2021", "12/1/2021", "NA"]),
         respelt(amount=["1 234.5", "null", "\u22120.25"], day=["14/03/21", "01/12/21", ""]),
         respelt(day=["14 Mar 2021", "1 Dec 2021", ""]),
+        respelt("\t").encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN + "1234.25,,,Total\n",
+        CLEAN.replace("1234.5", "１２３４.５"),
+        CLEAN + CLEAN.splitlines()[0],
     ],
-    ids=range(14),
+    ids=range(19),
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(read, content):
     pd.testing.assert_frame_equal(read(content), EXPECTED)
+
+
+def test_a_firm_called_total_is_a_row(read):
+    assert len(read("firm,staff\nAcme,5\nBolt,7\nTotal,900\n")) == 3
+
+
+def test_numbers_keep_every_digit(read):
+    table = read("a,b,c\n+9007199254740993,0.1,1e400\n-3,.5,-inf\n4,1.,2E3\n")
+    assert table["a"].tolist() == [9007199254740993, -3, 4]
+    assert table["b"].tolist() == [0.1, 0.5, 1]
 
 
 def test_gzip_and_line_breaks_in_quotes(read):
@@ -81,7 +96,10 @@ def test_quotes_within_tab_separated_text_are_text(read):
         ("a,a\n1,2\n", "two columns named 'a'"),
         ("a,b\n1,2\n1,2\n1,2,3\n", "Line 4 .* 3 cells"),
         ('a,b\n1,2\n"3,4\n5,6\n', "Line 3 .* stray quote"),
-        ("a,b\né,1\n".encode("utf-16"), "not UTF-8"),
+        ("a,b\né,1\n".encode("cp1252"), "Windows encoding.*CSV UTF-8"),
+        ("Tickets\n\nbody\none\ntwo\n", "Line 1 .* may be a title"),
+        ("a,b,c\nx,1,p\ny,2,q\nTotal,7,\n", "Line 4 .* totals"),
+        ("a,b\n" + "".join(f"{i},x\n" for i in range(40)).replace("0", "kg", 1), "'kg' on line 2"),
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "'01/02/2024' on line 2.*day or the month"),
         ('a,b\n"1,234",1\n5,2\n', "'1,234' on line 2.*decimal comma"),
         ("a,b\n" + "".join(f"{i},x\n" for i in range(40)) + "1O,x\n", "'1O' on line 42"),
@@ -140,7 +158,7 @@ def test_columns_that_would_mislead_a_model_are_flagged():
         "queue": ["north", "south"] * 20,
         "body": [f"please look at my order number {i} today" for i in n],
     }
-    guesses = guess_kinds(pd.DataFrame(columns))
+    guesses = guess_kinds(Converter(pd.DataFrame(columns)))
     kinds = [guess.kind for guess in guesses.values()]
     assert kinds == [*["ignore"] * 6, "number", "date", "category", "text"]
     assert [name for name in guesses if " id" in guesses[name].note] == list(columns)[:3]

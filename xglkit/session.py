@@ -1,6 +1,7 @@
 """The session: ask, tell, preview, undo and explain."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, reduce
 from numbers import Integral
@@ -24,11 +25,11 @@ from xglkit.core.errors import (
     unknown,
 )
 from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone, replay
+from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
-from xglkit.core.journal import Journal
 from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
+from xglkit.core.ledger import Ledger
 from xglkit.core.models import check_estimator
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Explanation, Explanations, Query
@@ -95,20 +96,14 @@ class Session:
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
-        self._journal = None if path is None else Journal(Path(path))
-        events = self._journal.read(0) if self._journal else []
-        start = _start(data, labels, classes, seed, saved=path is not None)
-        if events:
-            _check_same_start(events[0], start, path)
-            start = events[0]
-        self._start = start
-        self._trainer = Trainer(data, estimator, resolved, start)
-        self._history = replay([start, *events[1:]])
+        given = _start(data, labels, classes, seed, saved=path is not None)
+        self._ledger = Ledger(None if path is None else Path(path), given)
+        _check_same_start(self._ledger.start, given, path)
+        self._trainer = Trainer(data, estimator, resolved, self._ledger.start)
         self._state = self._trainer.state(self._history)
         self._query: Query | None = None
-        self._n_events = len(events)
-        if not events:
-            self._write(start)
+        if self._ledger.is_new:
+            self._ledger.begin()
 
     @property
     def strategy(self) -> Strategy:
@@ -122,7 +117,7 @@ class Session:
     @property
     def path(self) -> Path | None:
         """The session file, or None if the session lives in memory."""
-        return self._journal.path if self._journal else None
+        return self._ledger.path
 
     @property
     def data_path(self) -> Path | None:
@@ -168,7 +163,7 @@ class Session:
     @cached_property
     def first_state(self) -> State:
         """The state before any feedback."""
-        return self._trainer.state(History(self._start))
+        return self._trainer.state(History(self._ledger.start))
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -180,12 +175,13 @@ class Session:
         """
         self.refresh()
         if self._query is None and (self._state.is_unlabelled.any() or self._strategy.reviews):
-            query = self._strategy.propose(self._state, self.rng("ask"))
-            if query is not None:
-                _check_query(query, self._state, self._strategy)
-                if (shown := query.abridged()) != self._history.shown:
-                    self._commit(Asked(shown))
-                self._query = query.about(self._state.data)
+            with self._writing():
+                query = self._strategy.propose(self._state, self.rng("ask"))
+                if query is not None:
+                    _check_query(query, self._state, self._strategy)
+                    if (shown := query.abridged()) != self._history.shown:
+                        self._commit(Asked(shown))
+                    self._query = query.about(self._state.data)
         return self._query
 
     def tell(
@@ -212,11 +208,11 @@ class Session:
         -------
         Change
         """
-        self.refresh()
-        if key in self._history.keys:
-            return Change(self._state, self._state)
-        told, state, change = self._try(feedback, author)
-        self._commit(replace(told, change=change.share, key=key), state=state)
+        with self._writing():
+            if key in self._history.keys:
+                return Change(self._state, self._state)
+            told, state, change = self._try(feedback, author)
+            self._commit(replace(told, change=change.share, key=key), state=state)
         return change
 
     def tell_all(self, turns: Iterable[tuple[Iterable[Feedback], str | None]]) -> Change:
@@ -230,12 +226,8 @@ class Session:
         -------
         Change
         """
-        self.refresh()
-        events = [_told(feedback, author, self._state) for feedback, author in turns]
-        state = self._trainer.state(reduce(History.after, events, self._history))
-        change = Change(self._state, state)
-        self._commit(*events, state=state)
-        return change
+        with self._writing():
+            return self._apply(*(_told(each, author, self._state) for each, author in turns))
 
     def preview(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
         """Return what `tell` would change, and record nothing.
@@ -265,12 +257,8 @@ class Session:
         -------
         Change
         """
-        self.refresh()
-        undone = Undone((turn if isinstance(turn, Turn) else self._turn_at(turn)).id)
-        state = self._trainer.state(self._history.after(undone))
-        change = Change(self._state, state)
-        self._commit(undone, state=state)
-        return change
+        with self._writing():
+            return self._apply(Undone((turn if isinstance(turn, Turn) else self._turn_at(turn)).id))
 
     def explain(
         self, explainer: str | Explainer, rows: Rows | Explanation | Rule | None = None
@@ -333,12 +321,10 @@ class Session:
 
     def refresh(self) -> None:
         """Take in what others have written to the session file, as every ask and tell does."""
-        if self._journal and (events := self._journal.read(self._n_events)):
-            history = replay(events, self._history)
-            if history.revision != self._history.revision:
-                self._state, self._query = self._trainer.state(history), None
-            self._history = history
-            self._n_events += len(events)
+        self._ledger.catch_up()
+        if self._history.revision != self._state.history.revision:
+            self._query = None
+            self._state = self._trainer.state(self._history)
 
     def rng(self, purpose: str) -> Generator:
         """Return the generator that depends only on the seed, the turn and this purpose."""
@@ -348,21 +334,33 @@ class Session:
         counts = f"{len(self._history.labels)} of {len(self._state.data)} rows labelled"
         return f"<Session: {counts}, {len(self._history.turns)} turns, {self._strategy!r}>"
 
+    @property
+    def _history(self) -> History:
+        return self._ledger.history
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Take a turn at the session file, and catch up with it first."""
+        with self._ledger.locked():
+            self.refresh()
+            yield
+
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
         told = _told(feedback, author, self._state)
         state = self._trainer.state(self._history.after(told))
         return told, state, Change(self._state, state)
 
-    def _commit(self, *events: Event, state: State | None = None) -> None:
-        self._write(*events)
-        self._history = reduce(History.after, events, self._history)
-        if state is not None:
-            self._state, self._query = state.with_history(self._history), None
+    def _apply(self, *events: Event) -> Change:
+        state = self._trainer.state(reduce(History.after, events, self._history))
+        change = Change(self._state, state)
+        self._commit(*events, state=state)
+        return change
 
-    def _write(self, *events: Started | Event) -> None:
-        if self._journal:
-            self._journal.append(events, self._n_events)
-        self._n_events += len(events)
+    def _commit(self, *events: Event, state: State | None = None) -> None:
+        self._ledger.record(*events)
+        if state is not None:
+            self._query = None
+            self._state = state.with_history(self._history)
 
     def _turn_at(self, position: int) -> Turn:
         n_turns = len(self._history.turns)

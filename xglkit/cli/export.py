@@ -3,28 +3,44 @@
 from pathlib import Path
 
 from xglkit import exports
-from xglkit.core.errors import XglkitError
+from xglkit.core.errors import SessionFileError, XglkitError
 from xglkit.core.files import check_not_input, write_whole
 from xglkit.core.printing import printable
+from xglkit.core.salvage import salvaged_feedback
 from xglkit.data.sources import DataFile
-from xglkit.exports.folder import FEEDBACK, feedback_file
+from xglkit.exports.folder import FEEDBACK, feedback_file, json_lines
 from xglkit.opening import resume, saved_history
+
+SALVAGED = "salvaged.jsonl"
 
 
 def export(path: Path, out: Path | None, data: Path | None, trust: bool) -> None:
-    """Write a session's labelled data, feedback and model to a folder."""
-    history = saved_history(path)
+    """Write a session's labelled data, feedback and model to a folder.
+
+    The answers must never be out of reach, so they are written even if the rest cannot be.
+    """
     folder = out or path.with_name(f"{path.stem}-export")
+    try:
+        history = saved_history(path)
+    except SessionFileError:
+        # Under another name, since it may hold less than an earlier export does.
+        if path.is_file() and (items := salvaged_feedback(path)):
+            _write_only(folder / SALVAGED, json_lines(items), path, data)
+        raise
     try:
         session = resume(path, DataFile(data) if data else None, trusted=trust)
     except XglkitError:
-        # The answers need no data, and must never be out of reach.
-        source = history.start.source
-        check_not_input(folder / FEEDBACK, path, data, source.locate(path) if source else None)
-        write_whole(folder / FEEDBACK, feedback_file(history, history.start.fingerprint))
-        print(printable(f"Wrote only {folder / FEEDBACK}"))
+        start = history.start
+        moved = start.source.locate(path) if start.source else None
+        _write_only(folder / FEEDBACK, feedback_file(history, start.fingerprint), path, data, moved)
         raise
     for written in exports.export(session, folder):
         print(printable(f"Wrote {written}"))
     if session.model is None:
         print("There is no model yet. Label rows of at least two classes first.")
+
+
+def _write_only(path: Path, content: bytes, *inputs: Path | None) -> None:
+    check_not_input(path, *inputs)
+    write_whole(path, content)
+    print(printable(f"Wrote only {path}"))

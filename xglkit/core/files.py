@@ -2,6 +2,10 @@
 
 import os
 import re
+import secrets
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +19,29 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![-$€£]?[0-9., ]*(?:[eE][+-]?[0-9]+|[$
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Write a file so that a crash leaves the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    write_together({path: content})
+
+
+def write_together(files: Mapping[Path, str | bytes]) -> None:
+    """Write files as `write_whole` does, and replace none until all are safely on disk."""
+    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.part") for path in files}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with drafts[path].open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.is_file():
+                shutil.copymode(path, drafts[path])  # a private file stays private
+        for path in files:
+            drafts[path].replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
@@ -35,8 +55,15 @@ def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
     def as_text(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
-    # As objects, or whole numbers with gaps would turn into floats.
-    safe = pd.DataFrame(np.frompyfunc(as_text, 1, 1)(table.to_numpy(object)), dtype=object)
+    def column(cells: pd.Series) -> pd.Series:
+        if cells.dtype.kind in "biuf":
+            return cells
+        if cells.dtype == "str" and not cells.str.match("[-+=@\t\r]").any():
+            return cells
+        # As objects, or whole numbers with gaps would turn into floats.
+        return pd.Series(np.frompyfunc(as_text, 1, 1)(cells.to_numpy(object)), cells.index, object)
+
+    safe = pd.DataFrame({i: column(cells) for i, (_, cells) in enumerate(table.items())})
     header = [as_text(name) for name in table.columns]
     return safe.to_csv(sep=separator, header=header, index=False, lineterminator="\n")
 

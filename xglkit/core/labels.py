@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from xglkit.core.errors import InputError
+from xglkit.core.limits import MOST_CLASSES, MOST_IN_A_LABEL, check_limit
 
 LabelValue: TypeAlias = str | int | float | bool
 
@@ -18,6 +19,8 @@ def check_label(label: Any) -> LabelValue:
         label = label.item()
     if isinstance(label, str) and not label.strip():
         raise InputError("A label cannot be blank. Use None in `labels` where it is unknown.")
+    if isinstance(label, str):
+        check_limit(len(label), MOST_IN_A_LABEL, "A label", "characters", "Shorten it.")
     if isinstance(label, str) and re.search("[\0\ud800-\udfff]", label):
         raise InputError(f"The label {label!r} holds a character that is not text. Remove it.")
     if isinstance(label, str | int) or (isinstance(label, float) and label.is_integer()):
@@ -31,6 +34,7 @@ def check_label(label: Any) -> LabelValue:
 def check_classes(labels: Iterable[LabelValue]) -> tuple[LabelValue, ...]:
     """Return the distinct labels in order, if they are all strings or all numbers."""
     classes = dict.fromkeys(labels)
+    check_limit(len(classes), MOST_CLASSES, "The task", "classes", "Merge the rare ones.")
     examples = {isinstance(label, str): label for label in classes}
     if len(examples) > 1:
         raise InputError(

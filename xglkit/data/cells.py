@@ -2,17 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from unicodedata import normalize
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from xglkit.core.errors import InputError
 
 #: What stands for a gap in a column of numbers or dates. Among categories it is one more level.
 GAPS = ["", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "missing"]
 SPREADSHEET_ERRORS = ["#div/0!", "#value!", "#ref!", "#num!"]
-GROUPING = r"[ '\u00a0\u202f]"
+GROUPING = "[ '\u00a0\u202f]"
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 DATE_FORMATS = [
     *(f"%Y{mark}%m{mark}%d" for mark in "/."),
     *(f"%d.%m.{year}" for year in ("%Y", "%y")),
@@ -38,30 +41,28 @@ class Converter:
 
     def __init__(self, cells: pd.DataFrame):
         self.cells = cells
-        self._values = {name: _without_gaps(column) for name, column in cells.items()}
-        self._numbers = {name: _number_readings(column) for name, column in self._values.items()}
-        # Columns that can be read in one way only show which decimal mark the file uses.
-        self._marks = {mark for each in self._numbers.values() if len(each) == 1 for mark in each}
+        self._readings: dict[str, dict[str, pd.Series]] = {}
 
     def infer(self, name: str) -> pd.Series:
         """Return a column as numbers if it can be, or else as dates, or else as strings."""
-        if self._numbers[name]:
+        if self._numbers(name):
             return self.convert(name, "number")
-        if (dates := _dates(name, self._values[name])) is not None:
+        values = _without_gaps(self.cells[name])
+        if (dates := _dates(name, values)) is not None:
             return dates.reindex(self.cells.index)
-        _check_not_mistyped(name, self._values[name])
+        _check_not_mistyped(name, values)
         return self.cells[name].where(self.cells[name] != "")
 
     def convert(self, name: str, kind: str, levels: Sequence[str] = ()) -> pd.Series:
         """Return a column as a number, date, category or text, or name a cell that is not."""
-        cells, values = self.cells[name], self._values[name]
+        cells = self.cells[name]
         if kind == "text":
             return cells
         if kind == "category":
             return unified(cells.where(cells != ""), levels)
-        if kind == "number" and self._numbers[name]:
-            numbers = _choose_number(name, values, self._numbers[name], self._marks)
-            return numbers.reindex(cells.index)
+        if kind == "number" and (readings := self._numbers(name)):
+            return _choose_number(name, cells, readings, self._marks).reindex(cells.index)
+        values = _without_gaps(cells)
         if kind == "date" and (dates := _dates(name, values)) is not None:
             return dates.reindex(cells.index)
         raise _misfit(name, values, kind)
@@ -75,6 +76,16 @@ class Converter:
             {name: self.convert(name, kind, known.get(name, ())) for name, kind in kinds.items()}
         )
 
+    def _numbers(self, name: str) -> dict[str, pd.Series]:
+        if name not in self._readings:
+            self._readings[name] = _number_readings(_without_gaps(self.cells[name]))
+        return self._readings[name]
+
+    def _marks(self) -> set[str]:
+        """Return the decimal marks of the columns that can be read in one way only."""
+        readings = map(self._numbers, self.cells.columns)
+        return {mark for each in readings if len(each) == 1 for mark in each}
+
 
 def unified(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
     """Give values that differ only in letter case or spacing a known spelling, or the commonest."""
@@ -83,12 +94,17 @@ def unified(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
         value: preferred.setdefault(" ".join(normalize("NFKC", value).casefold().split()), value)
         for value in [*known, *cells.value_counts().index]
     }
-    return cells.map(spelling)
+    return cells if all(a == b for a, b in spelling.items()) else cells.map(spelling)
 
 
 def as_labels(cells: pd.Series) -> pd.Series:
     """Return the cells that hold a label, with one spelling for each class, 1 and 1.0 included."""
     return unified(cells[cells != ""].str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True))
+
+
+def as_numbers_if_any(cells: pd.Series) -> list[pd.Series]:
+    """Return a column's cells that are not gaps as numbers, in each way that they can be read."""
+    return list(_number_readings(_without_gaps(cells)).values())
 
 
 def is_identifier(cells: pd.Series) -> bool:
@@ -117,29 +133,37 @@ def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
 
 def _number_readings(cells: pd.Series) -> dict[str, pd.Series]:
     """Return the column as numbers, for each decimal mark under which all its cells are numbers."""
-    readings = {}
+    readings: dict[str, pd.Series] = {}
+    if not cells.str.isascii().all():
+        cells = cells.str.translate(FULL_WIDTH)
     for mark, grouping in ((".", ","), (",", ".")):
         between = rf"(?:\{grouping}|{GROUPING})"
         # No leading zeros: 01234 is a code.
         whole = rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+)"
         number = rf"(?:{whole}(?:\{mark}[0-9]*)?|\{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-        pattern = rf"[+\-\u2212]?[$€£]? ?(?:{number}|inf)\s?[$€£%]?"
+        pattern = f"[-+\u2212]?[$€£]? ?(?:{number}|inf)[ \u00a0\u202f]?[$€£%]?"
         # The first cells settle most columns that are not numbers.
-        if cells.head(20).str.fullmatch(pattern).all():
-            codes, distinct = pd.factorize(cells)
-            if distinct.str.fullmatch(pattern).all():
-                plain = distinct.str.replace(rf"{between}|[$€£%]", "", regex=True)
-                plain = plain.str.replace(mark, ".").str.replace("\u2212", "-")
-                readings[mark] = pd.Series(pd.to_numeric(plain)[codes], index=cells.index)
+        if cells.head(20).str.fullmatch(pattern).all() and cells.str.fullmatch(pattern).all():
+            if readings and not cells.str.contains("[.,]").any():
+                return readings | {mark: readings["."]}
+            plain = cells.str.replace(rf"{between}|[$€£%+\s]", "", regex=True)
+            plain = plain.str.replace(mark, ".").str.replace("\u2212", "-")
+            is_whole = plain.str.fullmatch("-?[0-9]{1,18}").all()
+            # Arrow parses several times as fast as pandas does.
+            numbers = pa.array(plain).cast(pa.int64() if is_whole else pa.float64())
+            readings[mark] = pd.Series(np.asarray(numbers), index=cells.index)
     return readings
 
 
 def _choose_number(
-    name: str, cells: pd.Series, readings: dict[str, pd.Series], marks: set[str]
+    name: str,
+    cells: pd.Series,
+    readings: dict[str, pd.Series],
+    marks_in_use: Callable[[], set[str]],
 ) -> pd.Series:
     if len(readings) == 1 or readings["."].equals(readings[","]):
         return next(iter(readings.values()))
-    if len(marks) == 1:
+    if len(marks := marks_in_use()) == 1:
         return readings[next(iter(marks))]
     if not (with_comma := cells[cells.str.contains(",")]).size:
         return readings["."]

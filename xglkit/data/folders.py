@@ -1,5 +1,6 @@
 """Reading a folder of images."""
 
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -7,11 +8,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from xglkit.core.errors import InputError
+from xglkit.core.limits import MOST_IMAGES, MOST_PIXELS, check_limit
 from xglkit.data.images import Images
 
 SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 MOST_ACROSS = 96
-MOST_IMAGES = 200_000
 
 
 def read_images(folder: Path, shape: tuple[int, ...] | None = None) -> Images:
@@ -45,7 +46,9 @@ def read_images(folder: Path, shape: tuple[int, ...] | None = None) -> Images:
 def read_image(path: Path, most_across: int = MOST_ACROSS) -> Image.Image:
     """Read an image as upright RGB on white, shrunk if it is large."""
     try:
-        with Image.open(path) as file:
+        # Pillow warns of a large image before this can refuse it.
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as file:
+            check_limit(file.width * file.height, MOST_PIXELS, "It", "pixels", "Shrink it")
             file.draft(None, (most_across, most_across))  # decodes a JPEG at a fraction of its size
             image = ImageOps.exif_transpose(file)
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:

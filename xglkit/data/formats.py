@@ -2,13 +2,16 @@
 
 import json
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from xglkit.core.errors import InputError
+from xglkit.core.limits import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, SAMPLE, check_limit
 
 
 def read_sheet(path: Path) -> dict[int, list[Any]]:
@@ -17,9 +20,13 @@ def read_sheet(path: Path) -> dict[int, list[Any]]:
 
     try:
         with path.open("rb") as file:
+            size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            check_limit(size, MOST_BYTES, path, "bytes once unpacked", SAMPLE)
             sheets = load_workbook(file, read_only=True, data_only=True).worksheets
             visible = (_rows(sheet) for sheet in sheets if sheet.sheet_state == "visible")
             return max(visible, key=len, default={})
+    except InputError:
+        raise
     except (OSError, KeyError, ValueError, ParseError, zipfile.BadZipFile) as error:
         raise InputError(
             f"Cannot read {path} as an Excel workbook: {error}. Save it as .xlsx, with no password."
@@ -29,17 +36,23 @@ def read_sheet(path: Path) -> dict[int, list[Any]]:
 def read_parquet(path: Path) -> pd.DataFrame:
     """Return a Parquet file's table. The index counts rows from 1."""
     try:
+        about = pq.read_metadata(path)
+        check_limit(about.num_rows * about.num_columns, MOST_CELLS, path, "cells", SAMPLE)
+        size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        check_limit(size, MOST_BYTES, path, "bytes once unpacked", SAMPLE)
         table = pd.read_parquet(path, dtype_backend="pyarrow")
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error
     table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)
     return table.set_axis(range(1, len(table) + 1))
 
 
-def parse_json_lines(text: str, path: Path) -> pd.DataFrame:
+def parse_json_lines(lines: Iterable[str], path: Path) -> pd.DataFrame:
     """Return one row for each line's object. The index is the line's number."""
     records = {}
-    for number, line in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 records[number] = json.loads(line)
@@ -50,6 +63,9 @@ def parse_json_lines(text: str, path: Path) -> pd.DataFrame:
                     f"Line {number} of {path} is not a JSON object. Put one on each line, as in "
                     '{"text": "hello"}.'
                 )
+    names = {name for record in records.values() for name in record}
+    check_limit(len(names), MOST_COLUMNS, path, "columns", "Give all its lines the same keys.")
+    check_limit(len(names) * len(records), MOST_CELLS, path, "cells", SAMPLE)
     return pd.DataFrame(list(records.values()), index=list(records), dtype=object)
 
 

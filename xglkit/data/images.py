@@ -1,5 +1,6 @@
 """Images, whose features are patches or superpixels."""
 
+import math
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ from xglkit.core import models
 from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError, check_count
 from xglkit.core.inputs import Inputs, Rows
+from xglkit.core.limits import MOST_PIXELS_IN_AN_ARRAY, check_limit
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.rules import Condition, Rule
 from xglkit.data import pictures
@@ -58,6 +60,8 @@ class Images(Data):
         fill: float | None = None,
         names: Sequence[str] | None = None,
     ):
+        n_pixels = math.prod(np.shape(X[0])[:2]) if len(X) else 0
+        check_limit(n_pixels, MOST_PIXELS_IN_AN_ARRAY, "Each image", "pixels", "Shrink them.")
         X = np.array(X)
         if X.ndim not in (3, 4) or X.dtype.kind not in "buif" or X.shape[3:] > (4,):
             raise InputError(

@@ -22,10 +22,9 @@ class Guess:
     note: str = ""
 
 
-def guess_kinds(cells: pd.DataFrame) -> dict[str, Guess]:
+def guess_kinds(converter: Converter) -> dict[str, Guess]:
     """Guess the kind of each column. One that would mislead a model is ignored, with a note."""
-    converter = Converter(cells)
-    return {name: _guess(name, converter) for name in cells.columns}
+    return {name: _guess(name, converter) for name in converter.cells.columns}
 
 
 def kind_of(values: pd.Series) -> str:

@@ -1,20 +1,18 @@
 """Reading a table as people save it."""
 
-import csv
-import gzip
-import io
-import zlib
-from collections import Counter
-from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from xglkit.core.errors import InputError, unknown
+from xglkit.core.limits import MOST_COLUMNS, check_limit
+from xglkit.data import delimited
 from xglkit.data.formats import parse_json_lines, read_parquet, read_sheet, spell
+from xglkit.data.header import table_of
 
-MOST_CHARACTERS = 2**31 - 1
 #: The format that a suffix stands for. A file with any other is read as delimited text.
 FORMATS = {
     ".csv": ".csv",
@@ -38,19 +36,21 @@ def read_original(path: Path) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, Parquet or JSON Lines file. The index is each row's line number.
 
     Text may be gzipped, and its separator is found from the file. A title above the header, empty
-    rows and unnamed columns are left out.
+    rows, unnamed columns and a last row of totals are left out.
     """
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"Cannot read {path.suffix} files. Save {path} as .xlsx or 'CSV UTF-8'.")
     match format_of(path):
         case ".xlsx":
-            table = _under_header(read_sheet(path), path, "Give every column a name.")
+            table = table_of(read_sheet(path).items(), path, "Give every column a name.", _objects)
         case ".parquet":
             table = read_parquet(path)
         case ".jsonl":
-            table = parse_json_lines(_read_text(path), path)
+            with delimited.opened(path) as file:
+                table = parse_json_lines(delimited.lines(file, path), path)
         case _:
-            table = _parse_delimited(_read_text(path), path)
+            table = _read_delimited(path)
+    check_limit(table.shape[1], MOST_COLUMNS, path, "columns", "Leave some out.")
     if table.empty:
         raise InputError(f"{path} has no rows under its header.")
     if table.columns.has_duplicates:
@@ -82,95 +82,27 @@ def find_column(table: pd.DataFrame, name: str) -> str:
     return matches[0]
 
 
-def _parse_delimited(text: str, path: Path) -> pd.DataFrame:
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS))
-    plain = text.removeprefix("\ufeff")
-    separator = max(",;\t|", key=lambda each: _evenness(plain, each))
-    advice = f"Quote the values that hold {separator!r}."
-    table = _under_header(_records(plain, separator, path), path, advice).astype("str").fillna("")
-    # So that a copy can be written which opens in the same way.
-    table.attrs = {"separator": separator, "byte_order_mark": len(plain) < len(text)}
+def _read_delimited(path: Path, quoted: bool = True) -> pd.DataFrame:
+    with delimited.opened(path) as file:
+        separator = delimited.separator_of(file)
+        records = delimited.records(file, separator, path, quoted)
+        try:
+            table = table_of(records, path, f"Quote the values that hold {separator!r}.", _strings)
+        except delimited.StrayQuoteError:
+            if separator != "\t":
+                raise
+            return _read_delimited(path, quoted=False)  # most programs write TSV as it is
+        # So that a copy can be written which opens in the same way.
+        table.attrs = {"separator": separator, "byte_order_mark": file.encoding != "utf-8"}
     return table
 
 
-def _under_header(records: dict[int, list[Any]], path: Path, advice: str) -> pd.DataFrame:
-    if not records:
-        return pd.DataFrame()
-    first = islice(records.items(), 50)
-    filled = {line: sum(bool(spell(cell)) for cell in cells) for line, cells in first}
-    header_line = next(line for line, n in filled.items() if n > max(filled.values()) / 2)
-    if _is_one_column(list(map(len, records.values()))):
-        header_line = min(records)
-    header = list(map(spell, records[header_line]))
-    # Exports that are joined end to end repeat their header.
-    rows = {
-        line: cells for line, cells in records.items() if line > header_line and cells != header
-    }
-    for line, cells in rows.items():
-        if any(map(spell, cells[len(header) :])):
-            raise InputError(
-                f"Line {line} of {path} has {len(cells)} cells, but the header on line "
-                f"{header_line} has {len(header)}. {advice}"
-            )
-    padded = [(cells + [None] * len(header))[: len(header)] for cells in rows.values()]
-    table = pd.DataFrame(padded, index=list(rows), columns=header, dtype=object)
-    # A column without a name is empty padding, or the index that pandas writes by default.
-    return table.loc[:, table.columns != ""]
+def _objects(rows: list[list[Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, dtype=object)
 
 
-def _read_text(path: Path) -> str:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8") as file:
-            text: str = file.read(MOST_CHARACTERS)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
-        ) from error
-    if len(text) == MOST_CHARACTERS:
-        raise InputError(f"{path} is larger than the limit of 2 GB. Use a sample of its rows.")
-    return text
-
-
-def _evenness(text: str, separator: str) -> tuple[int, int]:
-    """Score a separator by how many of the first rows it cuts to one width, and by that width."""
-    reader = csv.reader(io.StringIO(text[:1_000_000]), delimiter=separator, skipinitialspace=True)
-    widths = [len(cells) for cells in islice(reader, 200) if cells]
-    if _is_one_column(widths):  # its texts hold this mark now and then
-        return 0, 0
-    return max(
-        ((times, width) for width, times in Counter(widths).items() if width > 1), default=(0, 0)
-    )
-
-
-def _is_one_column(widths: list[int]) -> bool:
-    """Tell whether a first row of one cell is the header, and not a title above it."""
-    n_later = list(dropwhile(lambda width: width == 1, widths)).count(1)
-    is_common = widths.count(1) > len(widths) / 2 or n_later > max(len(widths) / 10, 2)
-    return widths[:1] == [1] and is_common
-
-
-def _records(text: str, separator: str, path: Path, quoted: bool = True) -> dict[int, list[str]]:
-    """Return the rows that are not empty, by the line on which they start."""
-    reader = csv.reader(
-        io.StringIO(text),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
-    records, line = {}, 1
-    try:
-        for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
-                records[line] = stripped
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if separator == "\t" and quoted:  # most programs write tab-separated text as it is
-            return _records(text, separator, path, quoted=False)
-        raise InputError(
-            f"Line {line} of {path} has a stray quote ({error}). Remove it, or double it."
-        ) from error
-    return records
+def _strings(rows: list[list[Any]]) -> pd.DataFrame:
+    """Pack cells into Arrow's strings, which take a fifth of the memory of Python's."""
+    cells = pa.array(rows, pa.list_(pa.large_string())).flatten().fill_null("")
+    cells, width = pc.utf8_trim_whitespace(cells), len(rows[0])
+    return pd.DataFrame({j: pd.array(cells[j::width], dtype="str") for j in range(width)})

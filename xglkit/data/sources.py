@@ -7,6 +7,7 @@ import pandas as pd
 
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError, unknown
+from xglkit.core.limits import MOST_CLASSES
 from xglkit.core.source import KINDS
 from xglkit.data.brought import frame_as_pandas_reads
 from xglkit.data.cells import Converter, as_labels
@@ -15,8 +16,6 @@ from xglkit.data.kinds import Guess, guess_kinds
 from xglkit.data.reading import as_cells, find_column, read_original
 from xglkit.data.table import Table
 from xglkit.data.text import Text
-
-MOST_CLASSES = 1000
 
 
 class DataFile:
@@ -43,11 +42,12 @@ class DataFile:
             folders = files.str.extract("^(.*?)/", expand=False).fillna("")
             self.original = pd.DataFrame({"file": files, "folder": folders})
         self.cells = as_cells(self.original)
+        self.converter = Converter(self.cells)
 
     def guess(self) -> dict[str, Guess]:
         """Guess the kind of each column."""
         if self.images is None:
-            return guess_kinds(self.cells)
+            return guess_kinds(self.converter)
         note = "If each subfolder is a class, use it as the label."
         return {"folder": Guess("ignore", note)} if any(self.cells["folder"]) else {}
 

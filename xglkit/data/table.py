@@ -17,6 +17,7 @@ from xglkit.core import markup
 from xglkit.core.data import KEEP, Axis, Data, Neighbours, share_kept
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
+from xglkit.core.limits import MOST_COLUMNS, check_limit
 from xglkit.core.models import parts
 from xglkit.core.randomness import generator
 from xglkit.core.rules import Condition, Rule
@@ -60,6 +61,8 @@ class Table(Data):
 
     def __init__(self, X: Any, text: Sequence[Hashable] | None = None):
         self._is_array = not hasattr(X, "columns")
+        way_out = "Leave some out, or pass a sparse matrix."
+        check_limit(np.shape(X)[1], MOST_COLUMNS, "X", "columns", way_out)
         frame = as_frame(X).reset_index(drop=True)
         self._keys = {f"x{key}" if self._is_array else str(key): key for key in frame.columns}
         if len(self._keys) < frame.shape[1]:

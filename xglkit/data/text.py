@@ -14,6 +14,7 @@ from xglkit.core import markup
 from xglkit.core.data import KEEP, Axis, Data, Neighbours
 from xglkit.core.errors import InputError, unknown
 from xglkit.core.inputs import Inputs, Rows
+from xglkit.core.limits import MOST_CHARACTERS, check_limit
 from xglkit.core.rules import Condition, Rule
 from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.bag_of_words import score_in_vector_space
@@ -57,6 +58,8 @@ class Text(Data):
                     "pass a frame or rows of equal length; for one column, X.reshape(-1, 1)."
                 )
         super().__init__(as_texts(texts))
+        row = max(range(len(self)), key=lambda row: len(self.X[row]))
+        check_limit(len(self.X[row]), MOST_CHARACTERS, f"Row {row}", "characters", "Shorten it.")
         self.name = name
 
     def adapt(self, estimator: Any) -> Any:

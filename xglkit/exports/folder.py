@@ -1,11 +1,12 @@
 """The files of an export, and writing them to a folder."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from xglkit.core.files import check_not_input, write_whole
+from xglkit.core.files import check_not_input, write_together
 from xglkit.core.history import History
 from xglkit.core.records import encode
 from xglkit.core.state import State
@@ -38,8 +39,7 @@ def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
     files = {Path(folder, name): make for name, make in export_files(session.state).items()}
     for path in files:
         check_not_input(path, *session.files)
-    for path, make in files.items():
-        write_whole(path, make())
+    write_together({path: make() for path, make in files.items()})
     return list(files)
 
 
@@ -55,9 +55,13 @@ def export_files(state: State) -> dict[str, Callable[[], bytes]]:
 
 def feedback_file(history: History, fingerprint: str) -> bytes:
     """Return the feedback in force as JSON Lines, one item a line, with its turn and author."""
-    items = (
+    return json_lines(
         {"turn": turn.id, "author": turn.author, "data": fingerprint[:12]} | encode(item)
         for turn in history.turns
         for item in turn.feedback
     )
+
+
+def json_lines(items: Iterable[Any]) -> bytes:
+    """Return a file of one JSON value a line."""
     return "".join(f"{json.dumps(item)}\n" for item in items).encode()

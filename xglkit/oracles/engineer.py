@@ -12,6 +12,7 @@ from xglkit.core.data import Data
 from xglkit.core.errors import check_number, unknown
 from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
 from xglkit.core.labels import LabelValue
+from xglkit.core.models import split
 from xglkit.core.query import Explanation
 from xglkit.core.state import State
 from xglkit.oracles.simulated import SimulatedOracle
@@ -63,7 +64,7 @@ class SimulatedEngineer(SimulatedOracle):
         named = {name for item in state.feedback for name in _features(item)}
         leanings = self._leaning(state.data).get(label, {})
         shown = [name for name in state.data.features_of(row) if name in leanings]
-        fresh = [name for name in shown if name not in named | state.unseen]
+        fresh = [n for n in shown if n not in named | state.unseen and _is_counted(state, n)]
         if not fresh or state.model is None or label not in state.model.classes_:
             return said
         best = max(fresh, key=lambda name: abs(leanings[name]))
@@ -102,6 +103,12 @@ class SimulatedEngineer(SimulatedOracle):
                 found[label] = dict(zip(names[telling].tolist(), r[telling].tolist(), strict=True))
             self._leanings = (data, found)
         return self._leanings[1]
+
+
+def _is_counted(state: State, feature: str) -> bool:
+    """Tell whether a word is no stop word to the model, which would refuse an edit to one."""
+    vectorisers = (step for step in split(state.model)[0] if hasattr(step, "build_analyzer"))
+    return all(each.build_analyzer()(feature) for each in vectorisers)
 
 
 def _features(item: Feedback) -> Collection[str]:

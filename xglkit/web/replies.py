@@ -10,6 +10,7 @@ from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
 from xglkit.core.feedback import Label
 from xglkit.core.history import Turn
+from xglkit.core.limits import MOST_CLASSES
 from xglkit.core.linear import has_weights
 from xglkit.core.query import Explanation
 from xglkit.core.records import encode
@@ -19,7 +20,6 @@ from xglkit.core.wording import in_words
 from xglkit.data import Images
 from xglkit.data.cells import as_labels
 from xglkit.data.formats import spell
-from xglkit.data.sources import MOST_CLASSES
 from xglkit.exports.folder import export_files
 from xglkit.opening import Draft
 from xglkit.updates.rule_labels import claims
