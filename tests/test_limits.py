@@ -92,7 +92,8 @@ NAMES = ["age", "job", "joined", "member", "body", "refund", '"age"', "x1", "pix
 VALUES = st.one_of(
     st.none(),
     st.booleans(),
-    st.integers(-(10**400), 10**400),
+    st.integers(),
+    st.just(10**400),
     st.floats(),
     st.text(max_size=8),
     st.sampled_from(

@@ -3,6 +3,7 @@
 import json
 import math
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
@@ -193,11 +194,10 @@ class NumberColumn(Column):
         return [self._roundest(distinct[i], distinct[i + 1]) for i in below]
 
     def _bound(self, condition: Condition) -> float:
-        try:
-            if condition.operator not in ("has", "lacks"):
-                return self._parse(condition.value)
-        except (TypeError, ValueError):
-            pass
+        with suppress(TypeError, ValueError, OverflowError):
+            is_comparison = condition.operator not in ("has", "lacks")
+            if is_comparison and not math.isnan(bound := self._parse(condition.value)):
+                return bound
         raise self._refuse(condition, "compare it with a value of its own type")
 
     def _parse(self, value: Any) -> float:

@@ -1,0 +1,182 @@
+"""Each fast path gives what the plain one does, and steps aside where it would not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import make_people, make_task, make_texts
+from lime.lime_base import LimeBase
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
+
+import xglkit as xk
+from xglkit.core import data as core_data
+from xglkit.core import models, transforming
+from xglkit.core.inputs import dense
+from xglkit.data import Table, Text, as_data
+from xglkit.data.bag_of_words import score_in_vector_space
+from xglkit.data.words import Document, erase_words
+from xglkit.explainers import lime
+
+TEXTS, TOPICS = make_texts(60)
+TEXTS = [*TEXTS[:-3], "Café CAFE refund refund", "", "don't crash, don't"]
+
+
+class Shouting(CountVectorizer):
+    def transform(self, X):
+        return super().transform(X) * 2
+
+
+@pytest.mark.parametrize(
+    "vectoriser",
+    [
+        CountVectorizer(),
+        CountVectorizer(binary=True, ngram_range=(1, 2), stop_words="english", min_df=2),
+        CountVectorizer(vocabulary=["unused", "refund", "crash"], dtype=np.float32),
+        TfidfVectorizer(sublinear_tf=True, max_features=9, strip_accents="ascii"),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3), use_idf=False, norm="l1"),
+        Shouting(),
+    ],
+)
+def test_kept_tokens_give_what_a_refitted_vectoriser_would(vectoriser, monkeypatch):
+    pool, counted = Text(TEXTS), []
+    original = transforming._Counts.__init__
+    monkeypatch.setattr(
+        transforming._Counts, "__init__", lambda *args: counted.append(original(*args))
+    )
+    for n_rows in (10, 20, 60):
+        fitted = clone(vectoriser).fit(TEXTS[-n_rows:])
+        quick, plain = pool.transformed([fitted]), fitted.transform(TEXTS)
+        assert quick.dtype == plain.dtype
+        assert np.array_equal(quick.toarray(), plain.toarray())
+    assert len(counted) == (type(vectoriser) is not Shouting)
+    other = CountVectorizer(lowercase=False).fit(TEXTS)
+    assert not (pool.transformed([other]) != other.transform(TEXTS)).nnz
+
+
+@pytest.mark.parametrize("row", [0, 57, 59])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [TfidfVectorizer(), LogisticRegression()],
+        [TfidfVectorizer(norm="l1", sublinear_tf=True), LinearSVC()],
+        [TfidfVectorizer(norm=None, binary=True), SGDClassifier("modified_huber")],
+        [TfidfVectorizer(strip_accents="ascii", sublinear_tf=True), RidgeClassifier()],
+        [CountVectorizer(), MultinomialNB()],
+        [CountVectorizer(binary=True), ComplementNB()],
+        [CountVectorizer(), BernoulliNB()],
+        [CountVectorizer(), TfidfTransformer(), SVC()],
+    ],
+)
+def test_neighbours_score_in_vector_space_as_their_texts_do(steps, row):
+    model = clone(make_pipeline(*steps)).fit(TEXTS, np.where(np.arange(60) % 5, TOPICS, "other"))
+    neighbours = Text(TEXTS).neighbours(row, 200, np.random.default_rng(0))
+    plain = models.probabilities(model, neighbours.inputs(slice(None)))
+    assert score_in_vector_space(model, TEXTS[row], neighbours) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize(
+    "vectoriser",
+    [Shouting(), CountVectorizer(ngram_range=(1, 2)), CountVectorizer(token_pattern=r"\S+")],
+)
+def test_vector_space_steps_aside(vectoriser):
+    model = make_pipeline(vectoriser, MultinomialNB()).fit(TEXTS, TOPICS)
+    neighbours = Text(TEXTS).neighbours(59, 50, np.random.default_rng(0))
+    assert score_in_vector_space(model, TEXTS[59], neighbours) is None
+
+
+def test_features_are_ranked_as_lime_ranks_them(task):
+    session = xk.Session(task.X, labels=task.y)
+    data = session.state.data
+    neighbours = data.neighbours(5, 2000, np.random.default_rng(0))
+    scores, usable = data.score(session.model, 5, neighbours), ~neighbours.kept.all(axis=0)
+    kept, closeness = neighbours.kept[:, usable] * 1.0, lime._kernel(neighbours.distances)
+    theirs = LimeBase(None).feature_selection(kept, scores[:, 0], closeness, 3, "highest_weights")
+    ours = lime._highest_weights(neighbours, scores[:, 0], np.flatnonzero(usable))
+    assert ours[:3].tolist() == np.flatnonzero(usable)[theirs].tolist()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("final", [LogisticRegression(), LinearSVC(), RidgeClassifier(), SVC()])
+def test_one_pass_gives_the_models_own_predictions_and_probabilities(final, n_classes):
+    X, y, _ = make_task("array")
+    session = xk.Session(X, final, labels=np.array(list("cab"))[y % n_classes])
+    assert np.array_equal(session.state.predictions, session.model.predict(X))
+    assert session.state.probabilities == pytest.approx(models.probabilities(session.model, X))
+
+
+def test_a_table_of_numbers_is_mixed_as_any_table_is():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), columns=list("abcd"))
+    quick, plain = Table(X), Table(X)
+    plain._block = None
+    varied = [each.neighbours(3, 20, np.random.default_rng(0)) for each in (quick, plain)]
+    pd.testing.assert_frame_equal(*(each.inputs(slice(None)) for each in varied))
+
+
+def test_words_are_erased_as_a_document_drops_them():
+    erased = {"refund", "don", "café", "a.b", "t"}
+    for text in [*TEXTS, "a.b aXb re_fund REFUNDS Refund"]:
+        document = Document(text)
+        kept = np.array([[word not in erased for word in document.words]], dtype=bool)
+        assert erase_words([text], erased) == document.keeping(document.words, kept)
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    """Make a pool of a hundred rows count as a large one."""
+    monkeypatch.setattr(core_data, "SAMPLE_SIZE", 40)
+
+
+def test_some_rows_of_a_large_pool_are_as_in_the_whole(task, small_sample):
+    state = xk.Session(task.X, labels=task.start()).state
+    for rows in (state.data.sample, state.data.sample[[5, 2]], np.array([119, 3, 60, 3, 61])):
+        assert np.array_equal(state.predictions_at(rows), state.predictions[rows])
+        assert state.probabilities_at(rows) == pytest.approx(state.probabilities[rows])
+        assert dense(state.data.vectors_at(rows)) == pytest.approx(dense(state.data.vectors[rows]))
+
+
+@pytest.mark.parametrize(
+    "strategy", ["auto", "xal", "density", "committee", "xgl", "xgl-tree", "xgl-rules", "review"]
+)
+def test_a_turn_never_predicts_a_large_pool_and_resumes_alike(strategy, small_sample, tmp_path):
+    X, y = make_people(400)
+
+    def start():
+        return xk.Session(X, labels={0: "bad", 1: "good"}, strategy=strategy, path=tmp_path / "s")
+
+    session = start()
+    for _ in range(3):
+        before, query = session.state, session.ask()
+        change = session.tell([xk.Label(row, y[row]) for row in query.rows[:3]] or xk.Dismiss())
+        assert not {"_pool", "vectors"} & {*vars(before), *vars(session.state), *vars(before.data)}
+    assert start().ask() == session.ask()
+    moved = before.predictions != session.state.predictions
+    assert change.rows.tolist() == np.flatnonzero(moved).tolist()
+    assert change.share == moved[before.data.sample].mean()
+
+
+def test_every_row_of_a_large_pool_is_offered_in_the_end(small_sample):
+    X, y, _ = make_task("array")
+    for strategy in ("auto", "xgl-tree", "uncertainty"):
+        session = xk.Session(X, strategy=strategy)
+        while query := session.ask():
+            session.tell([xk.Label(row, y[row]) for row in query.rows[:20]])
+        assert len(session.labels) == len(X)
+
+
+def test_the_rules_of_a_large_pool_hold_for_all_of_it(small_sample):
+    X, y = make_people(400)
+    session = xk.Session(X, labels=dict(enumerate(y[:30])))
+    regions = session.explain("tree")
+    masks = np.array([session.state.data.select(each.rule) for each in regions])
+    assert (masks.sum(axis=0) == 1).all()
+    assert [each.coverage for each in regions] == masks.mean(axis=1).tolist()
+    assert all(part.rule.among is None for part in session.explain("tree", regions[0]))
+
+
+def test_a_sparse_pool_stays_sparse(small_sample):
+    assert sparse.issparse(as_data(make_task("sparse").X).vectors_at([0, 100]))
