@@ -1,0 +1,37 @@
+"""How far a long piece of work has come, for whoever is waiting for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(NamedTuple):
+    """A task, in words for a person, and how many of its steps are done."""
+
+    task: str
+    done: int
+    total: int
+
+
+# A context variable, so that the listener need not pass through every pipeline to its last step.
+_LISTENER: ContextVar[Callable[[Progress], object]] = ContextVar("listener", default=lambda _: None)
+
+
+@contextmanager
+def watching(listener: Callable[[Progress], object]) -> Iterator[None]:
+    """Tell a listener of the progress of all that this thread does meanwhile."""
+    token = _LISTENER.set(listener)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)
+
+
+def tracked(task: str, steps: Sequence[T]) -> Iterator[T]:
+    """Yield the steps of a task, and report each to the listener, if there is one."""
+    for done, step in enumerate(steps):
+        _LISTENER.get()(Progress(task, done, len(steps)))
+        yield step

@@ -1,0 +1,34 @@
+from .classifier import NeuralClassifier
+from .drawings import HeatMap, WordCloud
+from .embedding import SentenceEmbedder
+from .feedback import DisableFeature, ReasoningRule
+from .find import Find, HiddenFeatures
+from .gradients import InputGradients, IntegratedGradients
+from .modules import MLP, ImageCNN, TextCNN
+from .phrases import Phrases
+from .plots import plot_heat_map, plot_word_cloud
+from .pretrained import HuggingFace
+from .reasoning import ReasoningRules
+from .simulated import SimulatedReviewer
+
+__all__ = [
+    "MLP",
+    "DisableFeature",
+    "Find",
+    "HeatMap",
+    "HiddenFeatures",
+    "HuggingFace",
+    "ImageCNN",
+    "InputGradients",
+    "IntegratedGradients",
+    "NeuralClassifier",
+    "Phrases",
+    "ReasoningRule",
+    "ReasoningRules",
+    "SentenceEmbedder",
+    "SimulatedReviewer",
+    "TextCNN",
+    "WordCloud",
+    "plot_heat_map",
+    "plot_word_cloud",
+]

@@ -1,0 +1,86 @@
+"""Plots of word clouds and heat maps."""
+
+from typing import Any, TypeVar
+
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from xglkit.core.errors import InputError
+from xglkit.core.markup import FOR, tint
+from xglkit.core.query import Explanation
+from xglkit.neural.drawings import HeatMap, WordCloud
+from xglkit.plots.style import axes, plain
+
+D = TypeVar("D")
+#: In points: the length of a cloud's lines, and the room between phrases.
+LINE, GAP = 230, 12
+
+
+def plot_word_cloud(explanation: Explanation, *, ax: Axes | None = None) -> Axes:
+    """Plot a hidden feature's phrases, the strongest first and largest.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `HiddenFeatures`.
+    ax : Axes, optional
+        About 3.5 inches wide.
+
+    Returns
+    -------
+    Axes
+    """
+    cloud = _drawing(explanation, WordCloud, "hidden-features")
+    ax = axes(ax, (3.6, 2.6))
+    x = y = 0.0
+    for phrase, strength in cloud.phrases:
+        font = FontProperties(size=7 + 9 * strength**2)
+        width = text_to_path.get_text_width_height_descent(phrase, font, ismath=False)[0]
+        if not x or x + width > LINE:
+            x, y = 0, y - 1.35 * font.get_size()
+        style: dict[str, Any] = {"color": FOR, "alpha": 0.5 + strength / 2, "font": font}
+        ax.annotate(plain(phrase), (0, 1), (x, y), "axes fraction", "offset points", **style)
+        x += width + GAP
+    ax.set_title(plain(f"speaks for {explanation.prediction}"), loc="left", fontsize="medium")
+    ax.set_axis_off()
+    return ax
+
+
+def plot_heat_map(explanation: Explanation, *, ax: Axes | None = None) -> Axes:
+    """Plot the scores of a text's words, and below them those of ever longer phrases.
+
+    Blue speaks for the predicted class, and orange against it.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `Phrases`.
+    ax : Axes, optional
+
+    Returns
+    -------
+    Axes
+    """
+    heat = _drawing(explanation, HeatMap, "phrases")
+    edges = [0]
+    for word in heat.words:
+        edges.append(edges[-1] + max(len(word), 5) + 1)
+    ax = axes(ax, (max(0.1 * edges[-1], 4), 0.6 + 0.5 * len(heat.levels)))
+    for line, level in enumerate(heat.levels):
+        for span in level:
+            left, right = edges[span.start], edges[span.stop]
+            colour = tint(span.score / heat.largest)
+            ax.barh(line, right - left, 1, left, color=colour, edgecolor="white", linewidth=2)
+            label = f"{plain(heat.phrase(span), 1000)}\n{span.score:+.2f}"
+            ax.text((left + right) / 2, line, label, ha="center", va="center", fontsize="small")
+    ax.set(xlim=(0, edges[-1]), ylim=(len(heat.levels) - 0.5, -0.5))
+    ax.set_title(plain(explanation.heading), loc="left", fontsize="medium")
+    ax.set_axis_off()
+    return ax
+
+
+def _drawing(explanation: Explanation, kind: type[D], explainer: str) -> D:
+    if not isinstance(drawing := getattr(explanation, "drawing", None), kind):
+        raise InputError(f"This plots one explanation from the explainer {explainer!r}.")
+    return drawing
