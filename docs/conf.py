@@ -1,6 +1,7 @@
-"""Sphinx settings. The build needs no network."""
+"""Sphinx settings. Only the example of transformers needs a network."""
 
 from importlib import metadata
+from importlib.util import find_spec
 
 project = "xglkit"
 copyright = "2027, the xglkit developers"
@@ -17,6 +18,8 @@ exclude_patterns = ["_build"]
 templates_path = ["_templates"]
 default_role = "py:obj"
 
+# Without the extra `torch`, the neural examples are shown but not run.
+autodoc_mock_imports = [name for name in ("torch", "transformers") if not find_spec(name)]
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
 numpydoc_show_class_members = False
@@ -27,6 +30,7 @@ myst_enable_extensions = ["deflist"]
 sphinx_gallery_conf = {
     "examples_dirs": "../examples",
     "gallery_dirs": "gallery",
+    "filename_pattern": r"plot_(?!neural)" if autodoc_mock_imports else "plot_",
     "within_subsection_order": "FileNameSortKey",
     "ignore_repr_types": r"matplotlib\.",
     "abort_on_example_error": True,

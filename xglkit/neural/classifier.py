@@ -74,9 +74,6 @@ class NeuralClassifier(ClassifierMixin, BaseEstimator):
     ['high']
     """
 
-    #: How many neighbours LIME asks about, unless it is told.
-    lime_samples = 1000
-
     def __init__(
         self,
         make_module: Any,
@@ -105,6 +102,11 @@ class NeuralClassifier(ClassifierMixin, BaseEstimator):
     @property
     def module_(self) -> nn.Module:
         return self.network_.module
+
+    @property
+    def lime_samples(self) -> int:
+        """How many neighbours LIME asks about, unless it is told."""
+        return getattr(self.make_module, "lime_samples", 5000)
 
     @property
     def default_updates(self) -> tuple[str, ...]:

@@ -19,8 +19,6 @@ from xglkit.core.recipe import Recipe
 from xglkit.neural.suitability import network_of
 
 MOST_TEXTS, MOST_PHRASES = 2000, 20
-#: Phrases that activate a feature by less than this share of the strongest are left out.
-LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class HiddenFeature:
     Attributes
     ----------
     phrases : dict of str to float
-        Its word cloud: the phrases that activate it most, the strongest first.
+        Its word cloud: the phrases that activate it most over all the texts, the strongest first.
     activations : dict of int to float
         The rows that activate it at all, the strongest first.
     effects : ndarray
@@ -53,13 +51,13 @@ def hidden_features(model: Any, data: Data) -> list[HiddenFeature]:
 
     def feature(j: int, width: int) -> HiddenFeature:
         order = [i for i in np.argsort(-strengths[:, j], kind="stable") if strengths[i, j] > 0]
-        phrases: dict[str, float] = {}
+        # Summed, because a shortcut need not be the strongest phrase to decide most texts.
+        totals: Any = Counter()
         for i in order:
-            share = round(float(strengths[i, j] / strengths[order[0], j]), 2)
-            if len(phrases) == MOST_PHRASES or share < LEAST_SHARE:
-                break
             phrase = filter(None, tokens[i][starts[i, j] : starts[i, j] + width])
-            phrases.setdefault(" ".join(phrase), share)
+            totals[" ".join(phrase)] += float(strengths[i, j])
+        top = totals.most_common(MOST_PHRASES)
+        phrases = {phrase: round(total / top[0][1], 3) for phrase, total in top}
         activations = {int(rows[i]): float(strengths[i, j]) for i in order}
         return HiddenFeature(phrases, activations, effects[:, j])
 

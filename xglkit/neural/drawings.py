@@ -21,7 +21,7 @@ class WordCloud(Record):
     def html(self) -> str:
         """Return the cloud as HTML."""
         drawn = "".join(
-            f'<span style="font-size:{0.8 + strength**2:.2f}em;opacity:{0.5 + strength / 2:.2f};'
+            f'<span style="font-size:{0.8 + 1.2 * strength**0.5:.2f}em;'
             f'margin:0 .6em;display:inline-block">{markup.text(phrase)}</span>'
             for phrase, strength in sorted(self.phrases)
         )

@@ -15,7 +15,7 @@ from xglkit.core.errors import InputError, check_count
 from xglkit.core.inputs import Inputs
 from xglkit.data.words import as_texts
 from xglkit.neural.network import Network
-from xglkit.neural.pretrained import Subwords, load, pooled
+from xglkit.neural.pretrained import LIME_SAMPLES, Subwords, load, pooled
 from xglkit.neural.readers import is_text
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -46,8 +46,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
     >>> model = make_pipeline(SentenceEmbedder(), LogisticRegression(C=10))
     """
 
-    #: How many neighbours LIME asks about, unless it is told.
-    lime_samples = 300
+    lime_samples = LIME_SAMPLES
 
     def __init__(
         self,

@@ -26,9 +26,9 @@ _UNSUITABLE = (
 class HiddenFeatures(Explainer):
     """Show each hidden feature of a text CNN as a word cloud (Lertvittayakumjorn et al. 2020).
 
-    A cloud holds the phrases that activate the feature most, one from each text, among up to 2,000
-    texts of the pool. Its choice disables the feature. The features that move the prediction most
-    come first, and disabled ones are left out.
+    The feature picks one phrase from each of up to 2,000 texts of the pool, and its cloud holds the
+    20 whose activations add up to most. The explanation's choice disables it. The features that
+    move the prediction most come first, and disabled ones are left out.
     """
 
     scope, title = "findings", "Hidden features"
@@ -68,18 +68,19 @@ class Find(Update):
     network. The last layer is fitted as a logistic regression.
 
     The paper debugs a network once. Here later labels retrain it, and it then has other features.
-    Those whose clouds are like that of a disabled one are disabled in its place.
+    Those whose clouds are like that of a disabled one are disabled in its place. That
+    is a guess, so look at the features again after labelling.
 
     Parameters
     ----------
-    likeness : float, default=0.3
+    likeness : float, default=0.7
         The least cosine between two clouds, word by word, for one to stand for the other.
     """
 
     kinds = (DisableFeature,)
     data_types = ("text",)
 
-    def __init__(self, likeness: float = 0.3):
+    def __init__(self, likeness: float = 0.7):
         self.likeness = check_number("likeness", likeness, 1e-6)
 
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:

@@ -73,8 +73,8 @@ class TextCNN(nn.Module):
     n_inputs, n_classes : int
     widths : sequence of int, default=(1, 2, 3)
         The lengths of the phrases that filters see.
-    n_filters : int, default=10
-        For each width.
+    n_filters : int, default=50
+        For each width. A shortcut takes over most filters, and FIND needs some to be left.
     n_dimensions : int, default=32
         Of a word's embedding.
     word_dropout : float, default=0.3
@@ -89,7 +89,7 @@ class TextCNN(nn.Module):
         n_inputs: int,
         n_classes: int,
         widths: Sequence[int] = (1, 2, 3),
-        n_filters: int = 10,
+        n_filters: int = 50,
         n_dimensions: int = 32,
         word_dropout: float = 0.3,
     ):

@@ -1,6 +1,6 @@
 """Plots of word clouds and heat maps."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
@@ -35,12 +35,13 @@ def plot_word_cloud(explanation: Explanation, *, ax: Axes | None = None) -> Axes
     ax = axes(ax, (3.6, 2.6))
     x = y = 0.0
     for phrase, strength in cloud.phrases:
-        font = FontProperties(size=7 + 9 * strength**2)
+        font = FontProperties(size=7 + 11 * strength**0.5)
         width = text_to_path.get_text_width_height_descent(phrase, font, ismath=False)[0]
         if not x or x + width > LINE:
             x, y = 0, y - 1.35 * font.get_size()
-        style: dict[str, Any] = {"color": FOR, "alpha": 0.5 + strength / 2, "font": font}
-        ax.annotate(plain(phrase), (0, 1), (x, y), "axes fraction", "offset points", **style)
+        ax.annotate(
+            plain(phrase), (0, 1), (x, y), "axes fraction", "offset points", color=FOR, font=font
+        )
         x += width + GAP
     ax.set_title(plain(f"speaks for {explanation.prediction}"), loc="left", fontsize="medium")
     ax.set_axis_off()

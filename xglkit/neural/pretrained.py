@@ -17,6 +17,9 @@ from xglkit.data.words import Document
 from xglkit.neural.readers import Tokens
 from xglkit.neural.runtime import seeded
 
+#: How many neighbours LIME asks a transformer about, unless it is told.
+LIME_SAMPLES = 300
+
 
 @dataclass(frozen=True)
 class HuggingFace:
@@ -37,6 +40,7 @@ class HuggingFace:
     """
 
     name: str | PathLike[str]
+    lime_samples = LIME_SAMPLES
 
     def __call__(self, n_inputs: int, n_classes: int) -> nn.Module:
         """Return the transformer, with a head for this many classes."""

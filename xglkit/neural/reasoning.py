@@ -16,6 +16,7 @@ from xglkit.neural.feedback import ReasoningRule
 from xglkit.neural.guidance import guided
 from xglkit.neural.matching import Binding, matches, similar_words
 from xglkit.neural.suitability import require_neural, require_text
+from xglkit.updates.editing import refuse_if_new
 
 
 class ReasoningRules(Update):
@@ -27,7 +28,8 @@ class ReasoningRules(Update):
 
     It departs from the paper in that nearness is counted in words, not in dependency steps, and a
     rule is built from its parts, not parsed from a sentence. Scores are changes in log-odds when
-    words are removed. A decreased score is drawn to 0, and an increased one to at least 2.
+    words are removed, from the text itself and from copies that lack other words at random. A
+    decreased score is drawn to 0, and an increased one to at least 2.
 
     Parameters
     ----------
@@ -76,11 +78,15 @@ class ReasoningRules(Update):
             found = self.match(rule, data)
             usable = (row for row in found if not _is_excluded(row, rule, state))
             rows = sorted(sorted(usable, key=rank.__getitem__)[: self.most_rows])
+            if not rows:
+                problem = f"Every text that matches the rule ({rule}) has another label."
+                refuse_if_new(rule, state, InputError(problem))
+                continue
             weak = [row for row in rows if row not in taken]
             if weak and rule.label is not None and self.weight:
                 recipe = recipe.add(data.take(weak), rule.label, rows=weak, weights=self.weight)
                 taken.update(weak)
-            if rows and rule.label in (None, *np.unique(recipe.labels).tolist()):
+            if rule.label in (None, *np.unique(recipe.labels).tolist()):
                 texts = [(data.X[row], found[row]) for row in rows]
                 recipe = guided(recipe, partial(rule_loss, rule, texts, self.strength))
         return recipe

@@ -9,13 +9,16 @@ from numpy.random import Generator
 from torch import Tensor
 
 from xglkit.core.models import split, transform
-from xglkit.core.randomness import at_most
-from xglkit.data.words import erase_words
+from xglkit.core.randomness import at_most, generator
+from xglkit.data.presence import draw_removals
+from xglkit.data.words import Document
 from xglkit.neural.classifier import Loss
 from xglkit.neural.feedback import ReasoningRule
 from xglkit.neural.matching import Binding
 from xglkit.neural.network import Network, log_odds
 from xglkit.neural.penalty import MARGIN
+
+LEAST_CONTEXTS = 200
 
 
 def rule_loss(
@@ -32,13 +35,10 @@ def rule_loss(
     # of one word changes without the other. Both are sums over removals, with alternating signs.
     removals = list(dict.fromkeys(removal for term in terms for removal in _subsets(term)))
     signs = [[(-1.0) ** len(each) * (each <= set(term)) for each in removals] for term in terms]
-    varied = [
-        erase_words([text], {binding[word] for word in removal})
-        for text, binding in texts
-        for removal in removals
-    ]
+    n_contexts, rng = max(-(-LEAST_CONTEXTS // len(texts)), 2), generator(0, "contexts")
+    varied = [_variants(text, binding, removals, n_contexts, rng) for text, binding in texts]
     inputs = network.reader.read(transform(split(model)[0], np.concatenate(varied)))
-    positions = np.arange(len(varied)).reshape(len(texts), len(removals))
+    positions = np.arange(inputs.shape[0]).reshape(-1, len(removals))
     columns = slice(None) if rule.label is None else [classes.index(rule.label)]
     combine, n_increased = torch.tensor(signs, device=network.device), len(rule.increase)
 
@@ -50,6 +50,21 @@ def rule_loss(
         return strength * (misses**2).sum(dim=1).mean()
 
     return loss
+
+
+def _variants(
+    text: str, binding: Binding, removals: list[frozenset[str]], n_contexts: int, rng: Generator
+) -> np.ndarray:
+    """Return a text less each removal: first as it is, then with other words left out at random.
+
+    In the whole text alone, a word could seem to make no difference only because others that
+    speak for the same class hide it.
+    """
+    document = Document(text)
+    contexts = draw_removals(len(document.words), n_contexts, rng)[0]
+    contexts[:, np.isin(document.words, list(binding.values()))] = True
+    stays = [~np.isin(document.words, [binding[word] for word in each]) for each in removals]
+    return document.keeping(document.words, np.vstack(contexts[:, None] & np.array(stays)))
 
 
 def _subsets(term: tuple[str, ...]) -> list[frozenset[str]]:
