@@ -8,8 +8,6 @@ the last layer is retrained. This needs the extra ``torch``.
 """
 
 # %%
-from functools import partial
-
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -29,8 +27,8 @@ labels = xk.bugs.flip_labels(y[:200], 0.1)  # so that the words alone do not exp
 X, desks = xk.bugs.decoy_word(texts[:200], labels, stem="desk")
 X_test, _ = xk.bugs.decoy_word(texts[200:], y[200:], stem="desk", strength=0)
 
-network = neural.NeuralClassifier(partial(neural.TextCNN, widths=(1, 2), n_filters=20), epochs=20)
-review = xk.strategies.Review("hidden-features", batch_size=40)
+network = neural.NeuralClassifier(neural.TextCNN, epochs=20)
+review = xk.strategies.Review("hidden-features", batch_size=150)
 session = xk.Session(X, network, labels=labels, strategy=review)
 print(f"Accuracy where the desk misleads: {session.model.score(X_test, y[200:]):.2f}")
 before = session.explain("hidden-features")
@@ -44,5 +42,5 @@ after = session.explain("hidden-features")
 # The three features that matter most, before and after.
 figure, axes = plt.subplots(2, 3, figsize=(11, 4.4), layout="constrained")
 for ax, feature in zip(axes.flat, before[:3] + after[:3], strict=True):
-    neural.plot_word_cloud(feature, ax=ax)
+    xk.plots.plot_word_cloud(feature, ax=ax)
 plt.show()

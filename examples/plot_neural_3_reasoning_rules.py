@@ -34,6 +34,6 @@ print(after)
 # %%
 # Blue speaks for the predicted class, and orange against it.
 figure, axes = plt.subplots(1, 2, figsize=(10, 2.8), layout="constrained")
-neural.plot_heat_map(before, ax=axes[0])
-neural.plot_heat_map(after, ax=axes[1])
+xk.plots.plot_heat_map(before, ax=axes[0])
+xk.plots.plot_heat_map(after, ax=axes[1])
 plt.show()

@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import xglkit as xk
+from xglkit.core.plugins import registered
 from xglkit.core.progress import watching
 
 torch = pytest.importorskip("torch")
@@ -147,6 +148,32 @@ def test_every_strategy_works_with_a_network(strategy):
     session = xk.Session(task.X, QUICK, strategy=strategy, labels=task.start())
     xk.run(session, xk.SimulatedOracle(task.y, completeness=0), rounds=2, progress=False)
     assert len(session.labels) == len(task.start()) + 2
+
+
+@pytest.mark.parametrize("kind", ["frame", "text"])
+def test_every_explainer_that_says_it_suits_a_network_explains_it(kind):
+    X, y, _ = make_task(kind)
+    model = NeuralClassifier(SMALL_TEXT_CNN, epochs=10) if kind == "text" else QUICK
+    session = xk.Session(X[:30], model, labels=y[:30])
+    explainers = {entry.name: entry.load()() for entry in registered(xk.Explainer.group)}
+    few = xk.explainers.Lime(n_samples=20)
+    for name in ("pick", "mistakes", "uncertain"):
+        explainers[name] = type(explainers[name])(few, n_candidates=2)
+    suited = {name: each for name, each in explainers.items() if each.suits(session.state)}
+    found = {name: session.explain(each, rows=[0, 1]) for name, each in suited.items()}
+    assert all(found[name] for name in ("lime", "tree", "gradients", "counterfactual"))
+    assert "weights" not in found
+
+
+def test_an_exported_network_can_be_debugged_further(texts, tmp_path):
+    first = xk.Session(texts.X, NeuralClassifier(SMALL_TEXT_CNN, 20), labels=texts.start())
+    model = pickle.loads(xk.export(first, tmp_path)[-1].read_bytes())
+    session = xk.Session(texts.X, model, updates=["penalty", "find"])
+    assert session.explain("gradients", rows=[0]) == first.explain("gradients", rows=[0])
+    features = session.explain("hidden-features")
+    session.tell(features[0].choices.values())
+    assert len(session.explain("hidden-features")) == len(features) - 1
+    assert session.preview([xk.Irrelevant(["refund"])]).model.predict(["crash"]) == "technical"
 
 
 def test_training_reports_its_progress(texts):

@@ -107,7 +107,7 @@ def test_phrases_find_a_known_interaction():
     assert '"not" and "good" interact by +4.00.' in str(explanation)
     assert "not good<br><small>+3.00" in explanation._repr_html_()
     assert "not good\n+3.00" in [
-        each.get_text() for each in neural.plot_heat_map(explanation).texts
+        each.get_text() for each in xk.plots.plot_heat_map(explanation).texts
     ]
     plt.close("all")
 
@@ -154,7 +154,7 @@ def test_a_model_that_a_method_cannot_explain_is_named(texts, people):
     with pytest.raises(xk.InputError, match="No gradient reaches"):
         weights(fixed([[0.0], [1.0]], lambda x: x.detach()[:, 0]), "gradients", 1)
     with pytest.raises(xk.InputError, match="'phrases'"):
-        neural.plot_heat_map(linear.explain("lime", rows=[0])[0])
+        xk.plots.plot_heat_map(linear.explain("lime", rows=[0])[0])
 
 
 def test_drawings_keep_text_inert():

@@ -3,13 +3,17 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
-from conftest import FILLER, TOPICS
+from conftest import FILLER, TOPICS, make_texts
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import xglkit as xk
 from xglkit import neural
+from xglkit.cli import main
+from xglkit.core.inputs import dense
+from xglkit.opening import resume
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -124,3 +128,27 @@ def test_pretrained_embeddings_find_similar_words():
         0: {"awful": "awful"},
         1: {"awful": "terrible"},
     }
+
+
+@pytest.mark.parametrize("ignored", [["--ignore=age"], []], ids=["texts", "table"])
+def test_teach_embeds_texts_and_its_session_remembers_that(folder, ignored, tmp_path, monkeypatch):
+    texts, y = make_texts(40)
+    pd.DataFrame({"body": texts, "age": np.arange(40) % 7, "y": y}).to_csv(
+        path := tmp_path / "a.csv", index=False
+    )
+    monkeypatch.setattr("builtins.input", lambda _: "/quit")
+    assert main(["teach", str(path), "--label=y", f"--embed={folder}", "--terminal", *ignored]) == 0
+    state = resume(tmp_path / "a.csv.xglkit").state
+    embedded = neural.SentenceEmbedder(folder).transform(texts)
+    np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], embedded, atol=1e-5)
+    assert (state.model_inputs.shape[1] == 16) == bool(ignored)
+
+
+def test_teach_says_when_it_cannot_embed(folder, tmp_path, capsys):
+    (path := tmp_path / "a.csv").write_text("age,y\n1,a\n1,a\n2,b\n2,b\n")
+    teach = ["teach", str(path), "--label=y", "--terminal"]
+    assert main([*teach, f"--embed={folder}"]) == 2
+    assert "needs a column of text" in capsys.readouterr().err
+    assert main(teach) == 0
+    assert main([*teach, "--network"]) == 2
+    assert "began with another model" in capsys.readouterr().err

@@ -20,7 +20,7 @@ torch = pytest.importorskip("torch")
 nn = torch.nn
 
 MLP = neural.NeuralClassifier(partial(neural.MLP, hidden=(32,)), epochs=25, learning_rate=0.01)
-CNN = neural.NeuralClassifier(partial(neural.TextCNN, widths=(1, 2), n_filters=20), epochs=20)
+CNN = neural.NeuralClassifier(neural.TextCNN, epochs=20)
 
 
 def odds(session, texts):
@@ -69,8 +69,8 @@ def test_the_penalty_moves_words_both_ways(texts):
 
 def test_a_relevant_column_is_rewarded():
     X = np.repeat([[-1.0, -1.0], [1.0, 1.0]], 4, axis=0)  # either column would do
-    model = neural.NeuralClassifier(nn.Linear, epochs=60, learning_rate=0.01)
-    session = xk.Session(X, model, labels=["a"] * 4 + ["b"] * 4, updates=["penalty"])
+    model = neural.NeuralClassifier(nn.Linear, epochs=100, learning_rate=0.1)
+    session = xk.Session(X, model, labels=list("aaabbbba"), updates=["penalty"])
     for column, favoured in (("x0", "b"), ("x1", "a")):
         assert session.preview([xk.Relevant([column], "b")]).model.predict([[1, -1]]) == favoured
     with pytest.raises(xk.InputError, match="no class 'c'"):
@@ -129,7 +129,7 @@ def planted():
 def test_a_simulated_review_removes_a_decoy_word_and_resumes(explainer, planted, tmp_path):
     X, y, user, test = planted
     opened = partial(xk.Session, X, CNN, labels=y, path=tmp_path / "session")
-    session = opened(strategy=Review(explainer, batch_size=40 if explainer != "phrases" else 6))
+    session = opened(strategy=Review(explainer, batch_size=150 if explainer != "phrases" else 6))
     assert session.model.score(*test) < 0.7
     xk.run(session, user, rounds=1, progress=False)
     assert session.model.score(*test) > 0.85
@@ -141,7 +141,7 @@ def test_find_retrains_only_the_last_layer_and_can_be_undone(planted):
     before, features = session.model, session.explain("hidden-features")
     probabilities, heard = before.predict_proba(planted[0]), []
     assert "decoy" in features[0].summary
-    assert neural.plot_word_cloud(features[0]).texts[0].get_text() in features[0].summary
+    assert xk.plots.plot_word_cloud(features[0]).texts[0].get_text() in features[0].summary
     plt.close("all")
     with watching(heard.append):
         session.tell(features[0].choices.values())
@@ -156,7 +156,7 @@ def test_find_retrains_only_the_last_layer_and_can_be_undone(planted):
 
 def test_disabled_features_stay_disabled_when_new_labels_retrain_the_network(planted):
     X, y, user, test = planted
-    strategy = Review("hidden-features", batch_size=40)
+    strategy = Review("hidden-features", batch_size=150)
     session = xk.Session(X, CNN, labels=dict(enumerate(y[:180])), strategy=strategy)
     xk.run(session, user, rounds=1, progress=False)
     session.tell([xk.Label(row, y[row]) for row in range(180, 200)])

@@ -6,7 +6,6 @@ from .find import Find, HiddenFeatures
 from .gradients import InputGradients, IntegratedGradients
 from .modules import MLP, ImageCNN, TextCNN
 from .phrases import Phrases
-from .plots import plot_heat_map, plot_word_cloud
 from .pretrained import HuggingFace
 from .reasoning import ReasoningRules
 from .simulated import SimulatedReviewer
@@ -29,6 +28,4 @@ __all__ = [
     "SimulatedReviewer",
     "TextCNN",
     "WordCloud",
-    "plot_heat_map",
-    "plot_word_cloud",
 ]

@@ -7,7 +7,6 @@ from torch import Tensor
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs
 from xglkit.neural.network import Network, log_odds
-from xglkit.neural.readers import Numbers
 from xglkit.neural.runtime import batches, differentiable
 
 STEPS_AT_ONCE = 16
@@ -26,13 +25,12 @@ def gradient(network: Network, scores: Tensor, points: Tensor, trainable: bool =
 
 def by_input(network: Network, values: Tensor) -> Tensor:
     """Return values at the points as one for each flat input, or summed for each token."""
-    return values.flatten(1) if isinstance(network.reader, Numbers) else values.sum(dim=2)
+    return values.sum(dim=2) if network.reads_text else values.flatten(1)
 
 
 def offsets(network: Network, points: Tensor) -> Tensor:
     """Return how far points lie from the baseline, which for a token is a vector of zeros."""
-    reader = network.reader
-    return points - reader.baseline.to(points) if isinstance(reader, Numbers) else points
+    return points if network.reads_text else points - network.reader.baseline.to(points)
 
 
 def along_path(
@@ -60,7 +58,7 @@ def along_path(
     batch = network.batch(network.reader.read(row))
     with differentiable(), network.threads():
         end = network.points(batch).detach()
-        shape = end.shape if isinstance(network.reader, Numbers) else (1, -1, 1)
+        shape = (1, -1, 1) if network.reads_text else end.shape
         offset = offsets(network, end) * torch.as_tensor(moved).to(end).reshape(shape)
 
         def scores(at: np.ndarray) -> tuple[Tensor, Tensor]:

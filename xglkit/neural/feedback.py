@@ -37,7 +37,7 @@ class ReasoningRule(Feedback):
     Examples
     --------
     >>> print(ReasoningRule("bad", increase=[("not", "good")], decrease=["film"]))
-    bad: increase "not" with "good"; decrease "film"; at most 5 words apart
+    Rule for bad: increase "not" with "good"; decrease "film"; at most 5 words apart
     """
 
     label: LabelValue | None
@@ -93,7 +93,7 @@ class ReasoningRule(Feedback):
         ]
         parts += [f"at most {self.within} words apart"] * (len(self.words) > 1)
         parts += ["also for similar words"] * self.similar
-        return f"{'Any class' if self.label is None else self.label}: {'; '.join(parts)}"
+        return f"Rule{'' if self.label is None else f' for {self.label}'}: {'; '.join(parts)}"
 
 
 @dataclass(frozen=True, init=False)

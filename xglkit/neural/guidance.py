@@ -36,4 +36,5 @@ class GuidedRecipe(Recipe):
 def guided(recipe: Recipe, guide: Guide) -> GuidedRecipe:
     """Return a recipe with one more guide."""
     content = {each.name: getattr(recipe, each.name) for each in fields(recipe)}
-    return GuidedRecipe(**content | {"guides": (*content.get("guides", ()), guide)})
+    content["guides"] = (*content.get("guides", ()), guide)
+    return GuidedRecipe(**content)

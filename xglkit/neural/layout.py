@@ -14,7 +14,7 @@ from xglkit.core.linear import Wiring
 from xglkit.core.models import split, transform
 from xglkit.data import Images
 from xglkit.neural.network import Network
-from xglkit.neural.readers import Numbers, Tokens
+from xglkit.neural.readers import Numbers
 
 #: A row, and some of its features.
 Mark = tuple[int, Collection[str]]
@@ -23,7 +23,7 @@ Mark = tuple[int, Collection[str]]
 def locate(data: Data, model: Any, network: Network, marks: Sequence[Mark]) -> Inputs:
     """Return a sparse matrix that tells, for each mark, which tokens or flat inputs it covers."""
     reader = network.reader
-    if isinstance(reader, Tokens):
+    if network.reads_text:
         owners = cache(lambda row: reader.owners(transform(split(model)[0], data.take([row]))[0]))
         found = [[i for i, w in enumerate(owners(row)) if w in names] for row, names in marks]
         return _matrix(found, width=max(1, *(len(owners(row)) for row, _ in marks)))

@@ -28,7 +28,7 @@ class Network:
     its tokens, which are reached by a hook, so that a module need not be written for it.
     """
 
-    def __init__(self, module: nn.Module, reader: Numbers | Tokens, device: str | None):
+    def __init__(self, module: nn.Module, reader: Any, device: str | None):
         self.reader, self.device = reader, choose_device(device)
         self.module = module.to(self.device).eval()
 
@@ -36,6 +36,11 @@ class Network:
     def name(self) -> str:
         """What to call the module in a message."""
         return type(self.module).__name__
+
+    @property
+    def reads_text(self) -> bool:
+        """Whether its inputs are tokens. Ask this, since an exported model has its own classes."""
+        return isinstance(self.reader, Tokens)
 
     @property
     def embedding(self) -> nn.Module | None:
@@ -49,12 +54,12 @@ class Network:
 
     def points(self, batch: Tensor) -> Tensor:
         """Return the points of a batch, ready for gradients."""
-        embedding = self.embedding if isinstance(self.reader, Tokens) else None
+        embedding = self.embedding if self.reads_text else None
         return (batch.clone() if embedding is None else embedding(batch)).requires_grad_()
 
     def logits(self, batch: Tensor, points: Tensor | None = None) -> Tensor:
         """Return the score of each class for a batch, or for other points in its place."""
-        if isinstance(self.reader, Numbers):
+        if not self.reads_text:
             values = batch if points is None else points
             if values.ndim > 2:  # PyTorch has the channels first
                 values = values[:, None] if values.ndim == 3 else values.movedim(-1, 1)
@@ -70,7 +75,7 @@ class Network:
         """Return a function of each row, worked out in batches and without gradients."""
         rows = self.reader.read(X)
         order = np.arange(rows.shape[0])
-        if isinstance(self.reader, Tokens):  # texts of like length need little padding
+        if self.reads_text:  # texts of like length need little padding
             order = np.argsort((rows != self.reader.padding).sum(axis=1), kind="stable")
         with torch.no_grad(), self.threads():
             steps = tracked(task, batches(order, ROWS_AT_ONCE))
@@ -120,7 +125,7 @@ def build(
     module = _make(make_module, reader.n_inputs, n_classes)
     own = module.reader(max_length) if hasattr(module, "reader") else reader
     network = Network(module, own, device)
-    if isinstance(own, Tokens) and network.embedding is None:
+    if network.reads_text and network.embedding is None:
         raise InputError(
             f"{network.name} has no nn.Embedding, so it cannot read texts. Use TextCNN or "
             "HuggingFace, or put a vectoriser or a SentenceEmbedder before it in a pipeline."

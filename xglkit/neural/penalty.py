@@ -50,7 +50,7 @@ def penalised(
     if supervise not in _COSTS:
         raise unknown("value of supervise", supervise, _COSTS)
     irrelevant = _irrelevant([each for each in feedback if isinstance(each, Irrelevant)], state)
-    relevant = []
+    relevant: list[_Aimed] = []
     for item in (each for each in feedback if isinstance(each, Relevant)):
         # Otherwise a word that no labelled text has would be unknown to the network.
         if words := list(filter(state.data.is_word, item.features)):

@@ -39,7 +39,8 @@ class Numbers:
         X = _as_numbers(X)
         self.shape = X.shape[1:]
         mean = np.zeros(self.shape, np.float32) if sparse.issparse(X) else X.mean(axis=0)
-        self._centre, self._spread = np.float32(0), np.float32(1)
+        self._centre: Any = 0
+        self._spread: Any = 1
         if scale and (sparse.issparse(X) or X.ndim > 2):
             self._spread = abs(X).max() or self._spread
         elif scale:

@@ -79,7 +79,7 @@ class ReasoningRules(Update):
             usable = (row for row in found if not _is_excluded(row, rule, state))
             rows = sorted(sorted(usable, key=rank.__getitem__)[: self.most_rows])
             if not rows:
-                problem = f"Every text that matches the rule ({rule}) has another label."
+                problem = f"{rule}. Every text that it matches has another label."
                 refuse_if_new(rule, state, InputError(problem))
                 continue
             weak = [row for row in rows if row not in taken]
@@ -100,7 +100,7 @@ class ReasoningRules(Update):
         found = dict(matches(data, accepted, rule.within)) if all(accepted.values()) else {}
         if not found:
             raise InputError(
-                f"The rule ({rule}) matches no text. Name fewer words, allow more between them, "
+                f"{rule}. That matches no text. Name fewer words, allow more between them, "
                 "or let similar words match."
             )
         return found

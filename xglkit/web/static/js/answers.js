@@ -6,9 +6,10 @@ import { dialog, footer } from "./dialog.js";
 import { byId, h } from "./dom.js";
 import { count } from "./format.js";
 import { send } from "./outbox.js";
+import { withProgress } from "./progress.js";
 import { storage } from "./storage.js";
 import { refreshStatus, signal, store } from "./store.js";
-import { briefToast, closeToast, showError, toast } from "./toast.js";
+import { briefToast, closeToast, showError } from "./toast.js";
 
 let saving = false;
 export const isSaving = () => saving;
@@ -67,10 +68,9 @@ export async function undoLast() {
 async function oneAtATime(message, request) {
   if (saving) return null;
   saving = true;
-  toast(message);
   byId("view").ariaBusy = "true";
   try {
-    const change = await request();
+    const change = await withProgress(message, request);
     await refreshStatus().catch(showError);
     return change;
   } catch (refusal) {

@@ -13,32 +13,34 @@ from xglkit.neural.drawings import HeatMap, WordCloud
 from xglkit.plots.style import axes, plain
 
 D = TypeVar("D")
-#: In points: the length of a cloud's lines, and the room between phrases.
-LINE, GAP = 230, 12
+#: In points: the size of a cloud, and the room between its phrases.
+WIDTH, HEIGHT, GAP = 230, 130, 12
 
 
 def plot_word_cloud(explanation: Explanation, *, ax: Axes | None = None) -> Axes:
-    """Plot a hidden feature's phrases, the strongest first and largest.
+    """Plot a hidden feature's phrases, the strongest first and largest, as many as fit.
 
     Parameters
     ----------
     explanation : Explanation
         From `HiddenFeatures`.
     ax : Axes, optional
-        About 3.5 inches wide.
+        About 3.5 by 2 inches.
 
     Returns
     -------
     Axes
     """
     cloud = _drawing(explanation, WordCloud, "hidden-features")
-    ax = axes(ax, (3.6, 2.6))
+    ax = axes(ax, (3.6, 2.3))
     x = y = 0.0
     for phrase, strength in cloud.phrases:
-        font = FontProperties(size=7 + 11 * strength**0.5)
+        font = FontProperties(size=6 + 9 * strength**0.5)
         width = text_to_path.get_text_width_height_descent(phrase, font, ismath=False)[0]
-        if not x or x + width > LINE:
+        if not x or x + width > WIDTH:
             x, y = 0, y - 1.35 * font.get_size()
+        if y < -HEIGHT:
+            break
         ax.annotate(
             plain(phrase), (0, 1), (x, y), "axes fraction", "offset points", color=FOR, font=font
         )
