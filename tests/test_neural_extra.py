@@ -19,8 +19,11 @@ class Missing:
 sys.meta_path.insert(0, Missing())
 
 import xglkit as xk
+import xglkit.opening
 from xglkit.core.plugins import resolve
+from xglkit.core.records import decode
 
+decode({"type": "ReasoningRule", "decrease": ["good"]})  # as a command does to resume
 session = xk.Session(["good", "bad"], labels=[1, 0], updates=["find", "reasoning-rules"])
 for name in ("gradients", "integrated-gradients", "phrases", "hidden-features"):
     assert not resolve(name, xk.Explainer).suits(session.state)

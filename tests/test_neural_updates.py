@@ -1,6 +1,6 @@
 """The penalty, reasoning rules and FIND each mend a planted bug."""
 
-from functools import partial
+from functools import partial, partialmethod
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,6 +15,8 @@ from xglkit.core.progress import watching
 from xglkit.core.records import dumps, loads
 from xglkit.neural import DisableFeature, ReasoningRule, ReasoningRules
 from xglkit.strategies import Review
+from xglkit.testing import check_update
+from xglkit.testing.scenes import Scene
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -220,6 +222,15 @@ def test_the_losses_alone_move_an_interaction_and_an_attribution():
     (interaction, attribution), unguided = scores(1), scores(0)
     assert unguided[0] < 1 < 1.5 < interaction
     assert abs(attribution) < 0.5 < 1 < unguided[1]
+
+
+def test_the_contract_of_the_rules_update(monkeypatch):
+    def rules(state):
+        return [ReasoningRule("ant", increase="w0", decrease="w5", within=50)]
+
+    network = neural.NeuralClassifier(partial(neural.TextCNN, n_filters=1), epochs=1)
+    monkeypatch.setattr(Scene, "session", partialmethod(Scene.session, estimator=network))
+    check_update("reasoning-rules", rules)
 
 
 def test_a_rule_is_saved_as_given_and_follows_a_renamed_class():

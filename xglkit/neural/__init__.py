@@ -2,7 +2,12 @@
 
 import lazy_loader
 
-# Imported on first use, so that the explainers and updates load where PyTorch is not installed.
+from xglkit.core.errors import InputError
+
+# At once, since a saved session can only be read when its kinds of feedback are known.
+from xglkit.neural import feedback  # noqa: F401
+
+# The rest is imported on first use, so that the components load where PyTorch is missing.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
@@ -12,8 +17,6 @@ def __getattr__(name: str) -> object:
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "transformers"):
             raise
-        from xglkit.core.errors import InputError
-
         raise InputError(
             f"xglkit.neural.{name} needs {error.name}, which is not installed. Install xglkit with "
             'its extra: pip install ".[torch]" in a clone.'

@@ -37,14 +37,14 @@ class _ByGradients(LocalExplainer):
         from xglkit.neural.attribution import along_path
         from xglkit.neural.layout import locate
 
-        data, prediction = state.data, state.predictions[row]
+        data, prediction = state.data, state.predictions_at([row])[0]
         names = [name for name in data.features_of(row) if name not in state.unseen]
         if not names:
             return Explanation([row], prediction, notes=["This row has no feature to explain."])
         steps, network = split(state.model)[0], network_of(state.model)
         covers = locate(data, state.model, network, [(row, [name]) for name in names])
         sharers, inputs = covers.sum(axis=0), transform(steps, data.take([row]))
-        column = int(state.predicted_columns[row])
+        column = int(state.columns_at([row])[0])
         attributions, rise = along_path(network, inputs, column, sharers > 0, self._shares())
         totals = covers @ (attributions / sharers.clip(1))
         largest = np.argsort(-abs(totals), kind="stable")[: self.n_features]

@@ -64,8 +64,8 @@ class Phrases(LocalExplainer):
         return isinstance(state.data, Text) and is_neural(state.model)
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
-        data, prediction = require_text(state, "Phrases"), state.predictions[row]
-        text = _Occluder(state.model, int(state.predicted_columns[row]), data.X[row])
+        data, prediction = require_text(state, "Phrases"), state.predictions_at([row])[0]
+        text = _Occluder(state.model, int(state.columns_at([row])[0]), data.X[row])
         if not text.words:
             return Explanation([row], prediction, notes=["This text has no words."])
         shown = self._passage(text)
