@@ -2,8 +2,9 @@
 
 Usage: python benchmarks/neural.py {penalty,text,transformer} [FOLDER]
 
-The folder holds the files in `TEXTS` as NAME.csv.gz, with the columns text and label. Times are CPU
-seconds on one thread.
+The folder holds the files in `TEXTS` as NAME.csv.gz, with the columns text and label: the YouTube
+and SMS spam collections of the UCI repository, and the baseball and hockey posts of 20 Newsgroups.
+Times are CPU seconds on one thread.
 """
 
 import argparse

@@ -22,6 +22,8 @@ default_role = "py:obj"
 autodoc_mock_imports = [name for name in ("torch", "transformers") if not find_spec(name)]
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
+# scikit-learn writes these methods, and their docstrings link to its own pages.
+autodoc_default_options = {"exclude-members": "set_fit_request, set_score_request"}
 numpydoc_show_class_members = False
 numpydoc_attributes_as_param_list = True
 myst_heading_anchors = 3
