@@ -61,7 +61,10 @@ def calls(X, y, place):
             yield f"explain {entry.name}", partial(session.explain, explainer, rows)
     for name, item in feedback.items():
         yield f"preview {name}", partial(session.preview, item)
-    for name, item in (("penalty", feedback["counterexamples"]), ("co-training", feedback.get("keywords"))):
+    for name, item in (
+        ("penalty", feedback["counterexamples"]),
+        ("co-training", feedback.get("keywords")),
+    ):
         other = xk.Session(data, labels=session.labels, updates=[*DEFAULT_UPDATES, name])
         if item:
             yield f"preview {name}", partial(other.preview, item)
@@ -89,4 +92,8 @@ if __name__ == "__main__":
             with TemporaryDirectory() as place, contextlib.redirect_stdout(io.StringIO()):
                 pool = make(np.random.default_rng(0))
                 results[name] = {call: timed(work) for call, work in calls(*pool, Path(place))}
-    print("Seconds", pd.DataFrame(results).to_string(float_format="{:.2f}".format, na_rep=""), sep="\n")
+    print(
+        "Seconds",
+        pd.DataFrame(results).to_string(float_format="{:.2f}".format, na_rep=""),
+        sep="\n",
+    )

@@ -12,6 +12,8 @@ from xglkit.testing import check_explainer, check_oracle, check_strategy, check_
 
 def built_in(interface):
     names = [entry.name for entry in registered(interface.group) if entry.dist.name == "xglkit"]
+    # The neural ones need a network, with which their own tests check them.
+    names = [name for name in names if ".neural." not in load(name, interface).__module__]
     return list({load(name, interface): name for name in names}.values())
 
 

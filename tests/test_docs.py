@@ -35,4 +35,6 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page):
+    if page.stem == "neural":
+        pytest.importorskip("torch")
     assert "xk" in run_examples(page)

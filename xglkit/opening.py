@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from xglkit.core.data import Data
+from xglkit.core.defaults import DEFAULT_EMBEDDER
 from xglkit.core.errors import InputError, SessionFileError
 from xglkit.core.history import History, replay
 from xglkit.core.interfaces import Strategy
@@ -19,6 +20,7 @@ from xglkit.core.source import Source
 from xglkit.data.brought import kinds_for, taking_input
 from xglkit.data.kinds import Guess
 from xglkit.data.sources import DataFile
+from xglkit.neural.presets import network_for, with_embedder
 from xglkit.session import Session
 from xglkit.updates import usual_updates
 
@@ -38,6 +40,10 @@ class Draft:
     ignore : sequence of str
     updates : sequence of str
         The names of updates to use beside the default ones.
+    embedder : str, optional
+        A transformer's name or folder, to embed the texts with.
+    network : bool, default=False
+        Whether to train a ready-made neural network.
     """
 
     def __init__(
@@ -48,7 +54,12 @@ class Draft:
         text: Sequence[str] = (),
         ignore: Sequence[str] = (),
         updates: Sequence[str] = (),
+        embedder: str | None = None,
+        network: bool = False,
     ):
+        is_folder = embedder and Path(embedder).is_dir()
+        self.embedder = _relative(Path(str(embedder)), path) if is_folder else embedder
+        self.network = network
         self.file, self.path, self.updates = file, path, tuple(updates)
         self.strategy: str | Strategy = "auto"
         given = file.named_kinds(label, text, ignore)
@@ -61,6 +72,7 @@ class Draft:
         """Create the session. Columns that `kinds` leaves out are as guessed."""
         kinds = {name: guess.kind for name, guess in self.guesses.items()} | dict(kinds)
         source = Source(_relative(self.file.path, self.path), kinds, updates=self.updates)
+        source = replace(source, embedder=self.embedder, network=self.network)
         data, labels = self.file.data(kinds), self.file.labels(kinds)
         return _session(
             data, None, source, self.path, labels=labels, classes=classes, strategy=self.strategy
@@ -118,6 +130,11 @@ def resume(
     """Open a session that was started on files, which are looked for if they are not given."""
     source, file = _source(path), file or data_file_of(path)
     source = replace(source, path=_relative(file.path, path))
+    if source.embedder not in (None, DEFAULT_EMBEDDER) and not trusted:
+        raise InputError(
+            f"{path} names the transformer {source.embedder!r}, which opening it would fetch and "
+            "load. If you trust who made the session, add --trust."
+        )
     if source.model is None:
         if model:
             raise InputError(f"{path} was started without a model. Name a new file with --session.")
@@ -167,6 +184,11 @@ def _relative(file: Path, session: Path) -> str:
 
 def _session(data: Data, model: Any, source: Source, path: Path, **start: Any) -> Session:
     data.source = source
+    if source.embedder:
+        folder = source.locate(path, source.embedder)
+        model = with_embedder(data, str(folder) if folder.is_dir() else source.embedder)
+    elif source.network:
+        model = network_for(data)
     usual = usual_updates(model)
     # Those that a user adds come after "disable", which they may rely on.
     updates = [*usual, *(name for name in source.updates if name not in usual)]

@@ -32,6 +32,8 @@ def teach(
     trust: bool,
     strategy: str | None,
     updates: list[str] | None,
+    embed: str | None,
+    network: bool,
 ) -> None:
     """Start or resume a session on a file, and let a person teach it."""
     chosen, file = resolve(strategy or "auto", Strategy), DataFile(path)
@@ -47,11 +49,14 @@ def teach(
     work: Session | Draft
     if Journal(saved).read(0):
         work = _announced(resume(saved, file, trusted=trust, model=model), file)
+        source = work.state.history.start.source
+        if source and ((embed and not source.embedder) or (network and not source.network)):
+            raise InputError(f"{saved} began with another model. Name a new file with --session.")
     elif model:
         named = file.named_kinds(label, text or [], ignore or [])
         work = start_with_model(file, saved, named, model, updates or [], trusted=trust)
     else:
-        work = Draft(file, saved, label, text or [], ignore or [], updates or [])
+        work = Draft(file, saved, label, text or [], ignore or [], updates or [], embed, network)
     work.strategy = chosen
     if terminal:
         started = _start(work) if isinstance(work, Draft) else work

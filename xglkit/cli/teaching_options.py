@@ -4,6 +4,8 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
+from xglkit.core.defaults import DEFAULT_EMBEDDER
+
 _DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
 MOVED = "the session's data, if it has moved"
 TRUST = "load a model file that is a pickle, which can run any code"
@@ -15,7 +17,10 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add = teach.add_argument
     add("path", metavar="DATA", type=Path, help=_DATA)
     add_columns(teach)
-    add("--model", metavar="FILE", type=Path, help="a trained model to debug: skops, or a pickle")
+    one = teach.add_mutually_exclusive_group().add_argument
+    one("--model", metavar="FILE", type=Path, help="a trained model to debug: skops, or a pickle")
+    one("--embed", metavar="NAME", nargs="?", const=DEFAULT_EMBEDDER, help="use a transformer")
+    one("--network", action="store_true", help="train a small neural network")
     add("--trust", action="store_true", help=TRUST)
     add("--strategy", metavar="NAME", help="default: auto")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")

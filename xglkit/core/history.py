@@ -1,7 +1,7 @@
 """The events of a session, and what they add up to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -173,13 +173,13 @@ class History:
     def classes(self) -> tuple[LabelValue, ...]:
         """Every class that was declared or is in use."""
         others = (item for item in self.feedback if not isinstance(item, Label))
-        named = (item.label for item in others if hasattr(item, "label"))
+        named = _named_in(others)
         return check_classes([*self.start.classes, *self.labels.values(), *named])
 
     @cached_property
     def names(self) -> tuple[LabelValue, ...]:
         """Every class that was named, if only in a label since replaced, in order of appearance."""
-        named = (item.label for item in self.feedback if hasattr(item, "label"))
+        named = _named_in(self.feedback)
         return tuple(dict.fromkeys([*self.start.classes, *self.start.labels.values(), *named]))
 
     def _told(self, told: Told) -> Self:
@@ -231,6 +231,10 @@ def replay(events: Sequence[Any], history: History | None = None) -> History:
         return reduce(History.after, events, history)
     except InputError as error:
         raise SessionFileError(f"The session file is damaged. {error} Restore a copy.") from error
+
+
+def _named_in(feedback: Iterable[Feedback]) -> list[LabelValue]:
+    return [label for item in feedback if (label := getattr(item, "label", None)) is not None]
 
 
 def _majority(labels: list[LabelValue]) -> LabelValue:

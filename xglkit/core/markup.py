@@ -33,10 +33,14 @@ def text(value: Any) -> str:
     return escape(str(value)).replace("$", "<span>$</span>")
 
 
+def tint(weight: float) -> str:
+    """Return a background colour whose strength is the weight, from -1 to 1."""
+    return f"{FOR if weight > 0 else AGAINST}{round(40 + 120 * abs(weight)):02x}"
+
+
 def highlighted(word: str, weight: float) -> str:
     """Return a word on a background whose strength is the weight, from -1 to 1."""
-    colour = f"{FOR if weight > 0 else AGAINST}{round(40 + 120 * abs(weight)):02x}"
-    return f'<span style="background:{colour};border-radius:3px">{text(word)}</span>'
+    return f'<span style="background:{tint(weight)};border-radius:3px">{text(word)}</span>'
 
 
 def png_address(png: bytes) -> str:
@@ -82,6 +86,7 @@ def _local(explanation: Any) -> str:
     ]
     data = explanation.data
     row = data.html(explanation.prototype, scaled) if data else ""
+    row = explanation.drawing.html() if explanation.drawing else row
     examples = [
         [f"{score:+.3f}", data.thumbnail(example) if data else f"row {example}"]
         for example, score in explanation.examples.items()

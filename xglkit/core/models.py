@@ -137,7 +137,8 @@ def follows_its_scores(final: Any) -> bool:
     """Tell whether a classifier is known to predict `best_columns`, with `softened` scores."""
     if type(final) in (SVC, NuSVC):
         return len(final.classes_) == 2  # with more, it votes
-    return type(final) in (LogisticRegression, LinearSVC, RidgeClassifier)
+    is_stock = type(final) in (LogisticRegression, LinearSVC, RidgeClassifier)
+    return is_stock or vars(type(final)).get("follows_its_scores", False)
 
 
 def best_columns(scores: np.ndarray) -> np.ndarray:

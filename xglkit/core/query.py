@@ -55,6 +55,8 @@ class Explanation(Record):
         The labelled rows behind the prediction, each with its influence or similarity.
     choices : dict of str to Feedback
         The possible answers to a finding, such as a suspect label, by their wording.
+    drawing : WordCloud, HeatMap or None
+        What is drawn in place of the row, by its method ``html``. It is not saved.
     counterfactual : model input or None
         The changed row that gets another prediction. It is not saved.
     data : Data or None
@@ -74,6 +76,7 @@ class Explanation(Record):
     summary: str = ""
     examples: dict[int, float] = field(default_factory=dict)
     choices: dict[str, Feedback] = field(default_factory=dict)
+    drawing: Any = field(default=None, compare=False, metadata={"saved": False})
     counterfactual: Inputs = field(default=None, compare=False, metadata={"saved": False})
     data: Data | None = field(default=None, compare=False, metadata={"saved": False})
 

@@ -27,6 +27,10 @@ class Source(Record):
         Whether categories are left as pandas reads them, for a model that was trained elsewhere.
     updates : tuple of str
         The names of the updates that the session has beside the default ones.
+    embedder : str or None
+        The transformer that embeds texts: its name on the hub, or a folder, relative as above.
+    network : bool
+        Whether the model is the ready-made neural network for the data.
     """
 
     path: str
@@ -35,6 +39,8 @@ class Source(Record):
     model_digest: str = ""
     as_pandas_reads: bool = False
     updates: tuple[str, ...] = ()
+    embedder: str | None = None
+    network: bool = False
 
     def locate(self, session: Path, file: str | None = None) -> Path:
         """Return where the data is, or another file named here, given where the session is."""

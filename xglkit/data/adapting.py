@@ -30,7 +30,10 @@ def encoded_if_needed(estimator: Any, data: Data, awkward: list[int], dense: boo
     def works(candidate: Any) -> bool:
         try:
             with warnings.catch_warnings(action="ignore"):
-                models.fit(models.prepare(candidate, 0), data.take(rows), np.arange(len(rows)) % 2)
+                trial = models.prepare(candidate, 0)
+                if hasattr(final := models.split(trial)[1], "epochs"):
+                    final.epochs = 1  # a transformer would train for minutes
+                models.fit(trial, data.take(rows), np.arange(len(rows)) % 2)
         except Exception:  # whatever the fault, it is reported when the model is really fitted
             return False
         return True

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from xglkit.core.data import Neighbours, share_kept
 from xglkit.core.errors import check_count
+from xglkit.core.models import split
 from xglkit.core.query import Explanation
 from xglkit.core.state import State
 from xglkit.core.threads import one_blas_thread
@@ -31,8 +32,9 @@ class Lime(LocalExplainer):
     ----------
     n_features : int, default=5
         The most features in an explanation.
-    n_samples : int, default=5000
-        The number of neighbours that the model is asked about.
+    n_samples : int, optional
+        The number of neighbours that the model is asked about. The default is 5,000, unless a
+        slow step of the model names fewer in an attribute ``lime_samples``.
 
     Examples
     --------
@@ -45,13 +47,15 @@ class Lime(LocalExplainer):
 
     title = "LIME weights"
 
-    def __init__(self, n_features: int = 5, n_samples: int = 5000):
+    def __init__(self, n_features: int = 5, n_samples: int | None = None):
         self.n_features = check_count("n_features", n_features)
-        self.n_samples = check_count("n_samples", n_samples, minimum=2)
+        self.n_samples = None if n_samples is None else check_count("n_samples", n_samples, 2)
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
         [prediction] = state.predictions_at([row])
-        neighbours = state.data.neighbours(row, self.n_samples, rng)
+        steps, final = split(state.model)
+        usual = min(getattr(step, "lime_samples", 5000) for step in (*steps, final))
+        neighbours = state.data.neighbours(row, self.n_samples or usual, rng)
         usable = np.array([name not in state.unseen for name in neighbours.features], dtype=bool)
         usable &= ~neighbours.kept.all(axis=0)
         if not usable.any():
@@ -86,7 +90,7 @@ class Lime(LocalExplainer):
 
 def supporting_features(state: State, row: int, most: int, rng: Generator) -> Explanation:
     """Return LIME's weights for just the features that speak for the prediction."""
-    found = Lime(3 * most, 2000).explain_row(state, row, rng)
+    found = Lime(3 * most).explain_row(state, row, rng)
     weights = dict([(name, weight) for name, weight in found.weights.items() if weight > 0][:most])
     notes = [] if weights else ["No feature of this row speaks for its prediction."]
     descriptions = {name: found.descriptions[name] for name in weights}

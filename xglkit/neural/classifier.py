@@ -74,6 +74,9 @@ class NeuralClassifier(ClassifierMixin, BaseEstimator):
     ['high']
     """
 
+    #: So that one pass over the pool gives a session both predictions and probabilities.
+    follows_its_scores = True
+
     def __init__(
         self,
         make_module: Any,

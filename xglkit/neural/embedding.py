@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from torch import Tensor, nn
 
+from xglkit.core.defaults import DEFAULT_EMBEDDER
 from xglkit.core.errors import InputError, check_count
 from xglkit.core.inputs import Inputs
 from xglkit.data.words import as_texts
@@ -18,7 +19,6 @@ from xglkit.neural.network import Network
 from xglkit.neural.pretrained import LIME_SAMPLES, Subwords, load, pooled
 from xglkit.neural.readers import is_text
 
-DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 #: Texts remembered beyond the largest number given at once, which is as a rule the pool.
 SPARE_TEXTS = 50_000
 
@@ -50,7 +50,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        name: str | PathLike[str] = DEFAULT_MODEL,
+        name: str | PathLike[str] = DEFAULT_EMBEDDER,
         *,
         max_length: int = 256,
         device: str | None = None,

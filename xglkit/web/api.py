@@ -56,6 +56,12 @@ def status(bench: Bench) -> Json:
     }
 
 
+@router.get("/progress")
+def progress(bench: Bench) -> Json:
+    """Say how far a long refit has come, without waiting for it."""
+    return {"progress": (now := bench.progress) and now._asdict()}
+
+
 @router.get("/setup")
 def setup(bench: Bench) -> Json:
     """Describe the columns of the file, before the session starts."""

@@ -152,6 +152,7 @@ def explanation(shown: Explanation) -> Json:
         "coverage": shown.coverage,
         "notes": shown.notes,
         "summary": shown.summary,
+        "drawing": encode(shown.drawing),
         "choices": [
             {"title": title, "text": in_words(item), "feedback": encode(item)}
             for title, item in shown.choices.items()

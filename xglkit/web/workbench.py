@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -14,6 +15,7 @@ from fastapi import Depends, Request
 from xglkit.core.errors import InputError
 from xglkit.core.feedback import Feedback, RenameClass
 from xglkit.core.history import History
+from xglkit.core.progress import Progress, watching
 from xglkit.core.query import Explanation
 from xglkit.core.records import decode
 from xglkit.core.state import State
@@ -30,6 +32,8 @@ class Workbench:
     def __init__(self, work: Session | Draft):
         self._work = work
         self._lock = threading.Lock()
+        #: How far the request that holds the session has come, if its model says.
+        self.progress: Progress | None = None
         self._regions: OrderedDict[str, Explanation] = OrderedDict()
         self._random_id = secrets.token_hex(8)
 
@@ -59,7 +63,7 @@ class Workbench:
 
     def start(self, kinds: Mapping[str, str], classes: Sequence[str]) -> None:
         """Turn the draft into a session."""
-        with self._lock:
+        with self._working():
             if self.draft is None:
                 raise InputError("The session has started already. Reload the page to join it.")
             self._work = self.draft.start(kinds, classes)
@@ -67,7 +71,7 @@ class Workbench:
     @contextmanager
     def exclusive(self) -> Iterator[Session]:
         """Wait for the session to be free, and yield it up to date."""
-        with self._lock:
+        with self._working():
             self.session.refresh()
             yield self.session
 
@@ -91,6 +95,14 @@ class Workbench:
         if (region := self._regions.get(name)) is None:
             raise InputError("This region is from an old overview. Open the overview again.")
         return region
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with self._lock, watching(partial(setattr, self, "progress")):
+            try:
+                yield
+            finally:
+                self.progress = None
 
 
 def _workbench(request: Request) -> Workbench:

@@ -1,7 +1,7 @@
 // Giving, previewing and undoing answers, and reporting what each changed.
 
 import { get, post } from "./api.js";
-import { changeDetails, changeSummary } from "./change.js";
+import { changeDetails, changeSummary, clashes } from "./change.js";
 import { dialog, footer } from "./dialog.js";
 import { byId, h } from "./dom.js";
 import { count } from "./format.js";
@@ -42,7 +42,7 @@ export async function previewAndTell(answer) {
     change.rule_sizes.map((n) =>
       h("p", `The rule covers ${count(n, "row")}. Any with a label of their own keep it.`),
     ),
-    h("p", changeSummary(change, "would change")),
+    h("p", changeSummary(change, "would change"), clashes(change)),
     changeDetails(change, answer.status),
     footer(close, h("button.primary", { autofocus: true, onclick: () => close(true) }, "Apply")),
   ]);
@@ -89,5 +89,6 @@ function report(title, change, ...buttons) {
       footer(close, null, "Close"),
     ]);
   const show = change.n_changed > 0 && h("button", { onclick: details }, "Show");
-  briefToast([h("b", title), " ", changeSummary(change)], show, buttons);
+  const message = [h("b", title), " ", changeSummary(change), clashes(change)];
+  (change.contradictions.length ? toast : briefToast)(message, show, buttons);
 }

@@ -7,6 +7,7 @@ import { fill, h, moveFocus } from "../dom.js";
 import { chip, classKey, classKeys, colour, empty, heading, kbd, labelsOf } from "../parts.js";
 import { storage } from "../storage.js";
 import { on, signal } from "../store.js";
+import { drawing } from "./drawings.js";
 import { content } from "./features.js";
 import { chooseFeature, markFeature } from "./marking.js";
 import { reasons } from "./reasons.js";
@@ -99,6 +100,7 @@ export async function caseView(row) {
       ),
       pending,
     ),
+    shown.explanation?.drawing && h("section.card", drawing(shown.explanation, status)),
     h(
       "div.case",
       h("section.card.stack", content(shown)),

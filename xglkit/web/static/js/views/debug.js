@@ -8,6 +8,7 @@ import { storage } from "../storage.js";
 import { signal, store } from "../store.js";
 import { suggested } from "../suggestion.js";
 import { known } from "./cards.js";
+import { disableByWord, drawing } from "./drawings.js";
 import { editWeight } from "./weights.js";
 
 const ASKED = ["", "As the strategy suggests"];
@@ -44,6 +45,7 @@ export async function debugView() {
       h("label.line", h("small", "Show"), select("Findings", options, explainer, choose)),
       !explainer && h("button", { onclick: moveOn }, "The rest is fine"),
     ),
+    disableByWord(findings, status),
     findings.length ? list : empty("Nothing was found", "Try another kind of finding."),
   );
   const step = (by) => () => moveFocus(list.querySelectorAll(".answers > :first-child"), by);
@@ -74,6 +76,7 @@ function finding(shown, status) {
       "div.stack.tight",
       summary ? h("b", summary) : h("b.line", `Row ${prototype}`, chip(prediction, status)),
       isCase && h("div.line", weights.map(reason)),
+      drawing(shown, status),
       shown.notes.map((note) => h("p.note", note)),
       rows.map(example),
     ),

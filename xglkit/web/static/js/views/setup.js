@@ -5,6 +5,8 @@ import { sameName } from "../classes.js";
 import { fill, h } from "../dom.js";
 import { count, number } from "../format.js";
 import { chip, heading, select } from "../parts.js";
+import { withProgress } from "../progress.js";
+import { closeToast } from "../toast.js";
 
 const KINDS = Object.entries({
   number: "Number",
@@ -68,7 +70,8 @@ export async function setUp(main) {
       input.focus();
       throw new Error("Name at least two classes, or choose the column that holds the label.");
     }
-    await post("setup", { columns: Object.fromEntries(kinds), classes: classes() });
+    const form = { columns: Object.fromEntries(kinds), classes: classes() };
+    await withProgress("Starting…", () => post("setup", form)).finally(closeToast);
   }
 
   const head = h(
