@@ -14,8 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import xglkit as xk
-from xglkit.core import data as core_data
-from xglkit.core import models, transforming
+from xglkit.core import models, pool, transforming
 from xglkit.core.inputs import dense
 from xglkit.data import Table, Text, as_data
 from xglkit.data.bag_of_words import score_in_vector_space
@@ -43,19 +42,19 @@ class Shouting(CountVectorizer):
     ],
 )
 def test_kept_tokens_give_what_a_refitted_vectoriser_would(vectoriser, monkeypatch):
-    pool, counted = Text(TEXTS), []
+    texts, counted = Text(TEXTS), []
     original = transforming._Counts.__init__
     monkeypatch.setattr(
         transforming._Counts, "__init__", lambda *args: counted.append(original(*args))
     )
     for n_rows in (10, 20, 60):
         fitted = clone(vectoriser).fit(TEXTS[-n_rows:])
-        quick, plain = pool.transformed([fitted]), fitted.transform(TEXTS)
+        quick, plain = texts.transformed([fitted]), fitted.transform(TEXTS)
         assert quick.dtype == plain.dtype
         assert np.array_equal(quick.toarray(), plain.toarray())
     assert len(counted) == (type(vectoriser) is not Shouting)
     other = CountVectorizer(lowercase=False).fit(TEXTS)
-    assert not (pool.transformed([other]) != other.transform(TEXTS)).nnz
+    assert not (texts.transformed([other]) != other.transform(TEXTS)).nnz
 
 
 @pytest.mark.parametrize("row", [0, 57, 59])
@@ -128,7 +127,7 @@ def test_words_are_erased_as_a_document_drops_them():
 @pytest.fixture
 def small_sample(monkeypatch):
     """Make a pool of a hundred rows count as a large one."""
-    monkeypatch.setattr(core_data, "SAMPLE_SIZE", 40)
+    monkeypatch.setattr(pool, "SAMPLE_SIZE", 40)
 
 
 def test_some_rows_of_a_large_pool_are_as_in_the_whole(task, small_sample):

@@ -137,10 +137,10 @@ class Images(Data):
                 return models.prepend(estimator, "flatten", step)
         return estimator
 
-    def like(self, X: Any) -> Data:
+    def like(self, X: Any) -> "Images":
         return Images(X, self.patches, fill=self.fill)
 
-    def subset(self, rows: Rows) -> Data:
+    def subset(self, rows: Rows) -> "Images":
         names = self.names and [self.names[row] for row in rows]
         return Images(self.take(rows), self.patches, fill=self.fill, names=names)
 

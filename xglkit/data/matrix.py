@@ -46,7 +46,7 @@ class Sparse(Data):
             raise InputError("The sparse X holds NaN or infinity. Replace them with numbers.")
         super().__init__(X)
 
-    def like(self, X: Any) -> Data:
+    def like(self, X: Any) -> "Sparse":
         return Sparse(X if sparse.issparse(X) else sparse.csr_matrix(X))
 
     def show(self, row: int) -> str:

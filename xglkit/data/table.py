@@ -99,12 +99,12 @@ class Table(Data):
         awkward = np.unique(gaps.to_numpy().argmax(axis=0)).tolist()
         return encoded_if_needed(estimator, self, awkward, dense=self._text is None)
 
-    def like(self, X: Any) -> Data:
+    def like(self, X: Any) -> "Table":
         keys = list(self._keys.values())
         frame = as_frame(np.asarray(X) if self._is_array else X, keys)[keys]
         return Table(self._as_input(frame), text=self._text_keys)
 
-    def subset(self, rows: Rows) -> Data:
+    def subset(self, rows: Rows) -> "Table":
         return self.like(self._given.iloc[rows])
 
     def show(self, row: int) -> str:

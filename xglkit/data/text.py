@@ -65,7 +65,7 @@ class Text(Data):
     def adapt(self, estimator: Any) -> Any:
         return encoded_if_needed(estimator, self, [], dense=False)
 
-    def like(self, X: Any) -> Data:
+    def like(self, X: Any) -> "Text":
         return Text(np.asarray(X[self.name] if hasattr(X, "columns") else X, object), self.name)
 
     def show(self, row: int) -> str:

@@ -1,0 +1,79 @@
+"""A pool's rows as a person reads and searches them."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from textwrap import shorten
+
+import numpy as np
+import pandas as pd
+
+from xglkit.core import markup
+from xglkit.core.pool import Pool
+from xglkit.core.source import Source
+
+
+class Shown(Pool):
+    """The part of `Data` that writes rows out."""
+
+    source: Source | None = None
+    original: pd.DataFrame | None = None
+
+    @abstractmethod
+    def show(self, row: int) -> str:
+        """Write a row out for a person."""
+
+    def summary(self, row: int) -> str:
+        """Write a row out on one line."""
+        return " ".join(self.show(row).split())[:300]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Whether each column of the input is a number, date, category or text."""
+        return {}
+
+    def levels(self, column: str) -> list[str]:
+        """Return the values that the default model knows of a category, the commonest first."""
+        return []
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        """Write out each value of a row for a person, or only the first few."""
+        return {"content": self.summary(row)}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        """Return each text of a row piece by piece, with the feature that a piece is, if any."""
+        return {}
+
+    def search(self, text: str) -> np.ndarray:
+        """Return the mask of the rows that hold every word of a text, in any letter case."""
+        mask = np.ones(len(self), dtype=bool)
+        for word in text.casefold().split():
+            found = np.zeros(len(self), dtype=bool)
+            for codes, values in self._searched:
+                found |= np.array([word in value for value in values])[codes]
+            mask &= found
+        return mask
+
+    def frame(self) -> pd.DataFrame:
+        """Return the pool as a table that a person can read."""
+        return pd.DataFrame([self.cells(row) for row in range(len(self))])
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        """Return a row as HTML, with features marked by weights from -1 to 1 where they can be."""
+        return markup.text(self.summary(row))
+
+    def thumbnail(self, row: int) -> str:
+        """Return a row as HTML that fits in a table's cell."""
+        return markup.text(shorten(f"row {row}: {self.summary(row)}", 120, placeholder=" ..."))
+
+    @cached_property
+    def _searched(self) -> list[tuple[np.ndarray, list[str]]]:
+        """Each column's distinct values as text, and which of them each row has."""
+        table = self.frame() if self.original is None else self.original
+        # With the labels in, a search for "spam" would find all the rows labelled so.
+        kinds = self.source.columns if self.source else {}
+        spelt = (cells.astype("str") for name, cells in table.items() if kinds.get(name) != "label")
+        return [
+            (codes, [value.casefold() for value in values])
+            for codes, values in (pd.factorize(cells.fillna("")) for cells in spelt)
+        ]
