@@ -200,12 +200,12 @@ def test_people_answering_at_once_are_all_on_disk_once(client, session, tickets)
         name = ["billing", "technical"][i % 3 == 0]
         return client.tell(label(50, name), author=f"person {i}", key=str(i)).status_code
 
-    with ThreadPoolExecutor(12) as pool:
-        assert set(pool.map(answer, [*range(6), *range(6)])) == {200}
+    with ThreadPoolExecutor(20) as pool:
+        assert set(pool.map(answer, [*range(20), *range(20)])) == {200}
 
-    assert len(xk.Session(tickets.X, path=session.path).state.turns) == 6
+    assert len(xk.Session(tickets.X, path=session.path).state.turns) == 20
     [conflict] = client.read("conflicts")["rows"]
-    assert (conflict["row"], conflict["label"], len(conflict["votes"])) == (50, "billing", 6)
+    assert (conflict["row"], conflict["label"], len(conflict["votes"])) == (50, "billing", 20)
 
 
 def test_the_page_is_served_while_a_slow_model_refits(connect):

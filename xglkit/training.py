@@ -110,17 +110,18 @@ class Trainer:
         """Keep what a trained model knew, by labelling the other rows with its predictions."""
         rows, predictions = cast(tuple[np.ndarray, np.ndarray], self._stand_ins)
         # An audited row keeps its stand-in, which is the model's own and gives nothing away.
-        rows = np.setdiff1d(rows, recipe.rows)
-        labels = list(map(history.present_name, predictions[rows].tolist()))
+        is_free = ~np.isin(rows, recipe.rows)
+        rows, labels = rows[is_free], list(map(history.present_name, predictions[is_free].tolist()))
         return recipe.add(self._data.take(rows), labels, rows=rows, weights=1 / ANSWER_WEIGHT)
 
     @cached_property
     def _stand_ins(self) -> tuple[np.ndarray, np.ndarray] | None:
         history = History(self._start)
-        known = State(self._data, history, self._brought).predictions
+        sample = self._data.sample
+        known = State(self._data, history, self._brought).predictions_at(sample)
         refit = self._labelled(history).fit()
         if refit is not None and set(refit.classes_) >= set(known.tolist()):
-            again = State(self._data, history, refit).predictions
+            again = State(self._data, history, refit).predictions_at(sample)
             # Class by class, or forgetting a rare class would pass for agreement.
             if all(
                 np.mean(again[known == each] == each) >= SAME_MODEL for each in np.unique(known)
@@ -129,7 +130,8 @@ class Trainer:
         rng = generator(self._start.seed, "stand-ins")
         share = MOST_STAND_INS // len(np.unique(known))
         by_class = [at_most(share, np.flatnonzero(known == each), rng) for each in np.unique(known)]
-        return np.concatenate(by_class), known
+        chosen = np.sort(np.concatenate(by_class))
+        return sample[chosen], known[chosen]
 
     @contextmanager
     def _blaming_the_estimator(self) -> Iterator[None]:

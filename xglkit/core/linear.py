@@ -83,9 +83,9 @@ class Wiring:
 
     @cached_property
     def inputs(self) -> Inputs:
-        """The pool as the last step receives it."""
-        inputs = self._data.transformed(self._steps)
-        return inputs if sparse.issparse(inputs) else np.asarray(inputs, dtype=float)
+        """The pool's sample as the last step receives it, stored by column."""
+        inputs = self._data.transformed(self._steps, sampled=True)
+        return sparse.csc_array(inputs) if sparse.issparse(inputs) else np.asarray(inputs, float)
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -132,7 +132,8 @@ class Wiring:
             return bool((self.owners[reached] == SEVERAL_COLUMNS).any())
         # Inputs that are mostly in use without the word are groups of letters, or a projection.
         n_uses = (self.inputs[:, reached] != 0).sum()
-        return n_uses > 3 * len(reached) * self._data.amounts(feature).sum()
+        n_rows = self._data.amounts(feature)[self._data.sample].sum()
+        return n_uses > 3 * len(reached) * max(n_rows, 1)
 
     def slopes(self, feature: str, level: str | None, reached: np.ndarray) -> dict[int, float]:
         """Return the inputs that measure a feature, and how much of it one unit of each is.
@@ -142,10 +143,15 @@ class Wiring:
         if not len(reached) or self.is_mixed(feature, reached):
             return {}
         amounts = self._data.amounts(feature, level)
-        known = np.flatnonzero(~np.isnan(amounts))
-        Z, amounts = sparse.csr_array(take(self.inputs[:, reached], known)), amounts[known]
+        rows, Z = self._data.sample, sparse.csc_array(self.inputs[:, reached])
+        if not np.nanstd(amounts[rows]) > 0:  # too rare for the sample of a large pool
+            more = np.flatnonzero(amounts > amounts[rows[0]])[:100]
+            Z = sparse.vstack([Z, self._transform(self._data.take(more))[:, reached]], "csc")
+            rows = np.concatenate([rows, more])
+        known = ~np.isnan(amounts[rows])
+        Z, amounts = Z if known.all() else Z[known], amounts[rows][known]
         spread = np.sqrt(np.maximum(Z.power(2).mean(axis=0) - Z.mean(axis=0) ** 2, 0))
-        covariance = (amounts - amounts.mean()) @ Z / len(known)
+        covariance = (amounts - amounts.mean()) @ Z / len(amounts)
         used = np.flatnonzero(spread > 1e-6 * np.abs(Z).mean(axis=0))
         if level is not None:
             # Its own indicator, or failing that the indicator of the only other level.
@@ -174,7 +180,11 @@ class Wiring:
         others = np.concatenate([np.roll(rows, 1), np.roll(rows, len(rows) // 2)])
         rows = np.tile(rows, 2)
         altered = self._data.alter(rows, names, others[:, None].repeat(len(names), axis=1))
-        return _differences(self._transform(altered), self.inputs[rows]).sum(axis=0) > 0
+        return _differences(self._transform(altered), self._assorted).sum(axis=0) > 0
+
+    @cached_property
+    def _assorted(self) -> Inputs:
+        return self._transform(self._data.take(np.tile(self._data.assorted_rows(), 2)))
 
     def _of_words(self, words: list[str]) -> list[np.ndarray]:
         if not words:

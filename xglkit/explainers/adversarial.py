@@ -53,16 +53,16 @@ class AdversarialRules(Explainer):
             raise InputError("Adversarial rules replace words, and this pool has no raw text.")
         data = state.data
         judged = {(f.word, f.replacement) for f in state.feedback if isinstance(f, SameMeaning)}
-        pool, found = np.arange(len(data)) if rows is None else rows, []
-        doubt = state.probabilities.max(axis=1)
+        pool, found = data.sample if rows is None else rows, []
         for word, replacements in self._replacements(state, rows, rng).items():
             having = pool[data.amounts(word)[pool] > 0]
             # Those nearest to flipping, so the count is exact for a rare word and else a floor.
-            tried = having[np.argsort(doubt[having], kind="stable")[:N_ROWS]]
+            confidence = state.probabilities_at(having).max(axis=1)
+            tried = having[np.argsort(confidence, kind="stable")[:N_ROWS]]
             for new in (each for each in replacements if (word, each) not in judged):
                 at, reworded = data.reworded(data.take(tried), word, new)
                 if len(at):
-                    flips = state.model.predict(reworded) != state.predictions[tried[at]]
+                    flips = state.model.predict(reworded) != state.predictions_at(tried[at])
                     found.append((tried[at][flips], len(having), word, new))
         ranked = sorted((each for each in found if len(each[0])), key=lambda each: -len(each[0]))
         return [_finding(*each) for each in ranked[: self.n_rules]]

@@ -49,7 +49,7 @@ class Counterfactual(LocalExplainer):
         self.fixed = [fixed] if isinstance(fixed, str) else fixed
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
-        search, data, prediction = _Search(state, row), state.data, state.predictions[row]
+        search, data, prediction = _Search(state, row), state.data, state.predictions_at([row])[0]
         changes = search.grow(self._moves(state, row, rng), self.n_features)
         if changes is None:
             note = f"No change to up to {self.n_features} features gave another prediction."
@@ -73,9 +73,9 @@ class Counterfactual(LocalExplainer):
     def _moves(self, state: State, row: int, rng: Generator) -> list[tuple[str, int]]:
         """Return the changes to choose among, each a feature and its donor."""
         data = state.data
-        others = np.flatnonzero(state.predictions != state.predictions[row])
-        others = at_most(N_SEARCHED, others if len(others) else np.arange(len(data)), rng)
-        apart = distances(data.vectors[[row]], data.vectors[others])[0]
+        others = data.sample[state.columns_at(data.sample) != state.columns_at([row])[0]]
+        others = at_most(N_SEARCHED, others if len(others) else data.sample, rng)
+        apart = distances(data.vectors_at([row]), data.vectors_at(others))[0]
         donors = others[np.argsort(apart, kind="stable")[:N_DONORS]].tolist()
 
         def telling(at: int) -> list[str]:
@@ -107,10 +107,13 @@ class _Search:
 
     def leads(self, trials: list[Changes]) -> np.ndarray:
         scores = models.log_odds(self.state.model, self.inputs(trials))
-        return scores[:, self.state.predicted_columns[self.row]]
+        return scores[:, self.state.columns_at([self.row])[0]]
 
     def flips(self, trials: list[Changes]) -> np.ndarray:
-        return self.state.model.predict(self.inputs(trials)) != self.state.predictions[self.row]
+        return (
+            self.state.model.predict(self.inputs(trials))
+            != self.state.predictions_at([self.row])[0]
+        )
 
     def grow(self, moves: list[tuple[str, int]], most: int) -> Changes | None:
         """Add the change that most lowers the prediction's lead, until the prediction flips."""
@@ -138,7 +141,9 @@ class _Search:
         others = at_most(N_VALUES, np.arange(len(data)), rng).tolist()
         for name in [name for name in changes if not data.is_word(name)]:
             trials = [changes, *(changes | {name: donor} for donor in others)]
-            apart = distances(data.vectors[[self.row]], data.encoder.transform(self.inputs(trials)))
+            apart = distances(
+                data.vectors_at([self.row]), data.encoder.transform(self.inputs(trials))
+            )
             changes = trials[np.where(self.flips(trials), apart[0], np.inf).argmin()]
         return changes
 

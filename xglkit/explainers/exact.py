@@ -53,12 +53,14 @@ class ExactWeights(Explainer):
         has_words = not state.data.columns or "text" in state.data.kinds.values()
         baseline = np.where(has_words & (wiring.owners == NO_COLUMN), absent, average)
         return [
-            self._explain(state, row, _mean_scores(final, wiring.inputs[[row]]) - baseline, wiring)
+            self._explain(
+                state, row, _mean_scores(final, _numbers(state.inputs_at([row]))) - baseline, wiring
+            )
             for row in named_rows(self, rows).tolist()
         ]
 
     def _explain(self, state: State, row: int, scores: np.ndarray, wiring: Wiring) -> Explanation:
-        data, line = state.data, state.predicted_columns[row]
+        data, line = state.data, state.columns_at([row])[0]
         terms = scores[line] - np.delete(scores, line, axis=0).mean(axis=0)
         inputs = wiring.own_inputs(
             name for name in data.features_of(row) if name not in state.unseen
@@ -72,12 +74,16 @@ class ExactWeights(Explainer):
         note = f"{rest:.0%} of the score comes from features in combination, and is not shown."
         return Explanation(
             rows=[row],
-            prediction=state.predictions[row],
+            prediction=state.predictions_at([row])[0],
             weights=weights,
             fidelity=float(1 - rest),
             descriptions={name: _described(data, row, name) for name in weights},
             notes=[note] if rest >= 0.005 else [],
         )
+
+
+def _numbers(Z: Inputs) -> Inputs:
+    return Z if sparse.issparse(Z) else np.asarray(Z, dtype=float)
 
 
 def _described(data: Data, row: int, feature: str) -> str:

@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from xglkit.core import models
 from xglkit.core.clustering import distances
 from xglkit.core.errors import check_count
-from xglkit.core.inputs import Inputs, dense, take
+from xglkit.core.inputs import Inputs, dense
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
 from xglkit.core.recipe import Recipe
@@ -44,9 +44,9 @@ class Influence(Explainer):
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         objective, labelled = _objective(state), np.array(sorted(state.labels), dtype=int)
-        vectors, found = state.data.vectors, []
+        data, found = state.data, []
         for row in named_rows(self, rows).tolist():
-            prediction = state.predictions[row]
+            prediction = state.predictions_at([row])[0]
             if not len(labelled):
                 note = "No row is labelled. Give the model's training labels as `labels`."
                 found.append(Explanation([row], prediction, notes=[note]))
@@ -55,7 +55,9 @@ class Influence(Explainer):
                 scores = objective.influence(row)[labelled]
                 summary = f"These labelled rows did most for or against predicting {prediction}."
             else:
-                apart = distances(vectors[[row]], vectors[labelled])[0].astype(float)
+                apart = distances(data.vectors_at([row]), data.vectors_at(labelled))[0].astype(
+                    float
+                )
                 scores = np.where(labelled == row, 0, 1 / (1 + apart))
                 summary = f"These are the labelled rows most like this one, predicted {prediction}."
             top = np.argsort(-np.abs(scores), kind="stable")[: self.n_examples]
@@ -92,11 +94,11 @@ class _Objective:
 
     def influence(self, row: int) -> np.ndarray:
         """Return what each row of the pool, with all made from it, adds to a row's score."""
-        line, n_lines = self.state.predicted_columns[row], self.W.shape[1]
+        line, n_lines = self.state.columns_at([row])[0], self.W.shape[1]
         others = np.full(n_lines, -1 / max(n_lines - 1, 1))
         towards = np.where(np.arange(n_lines) == line, 1, others)
         towards = towards if n_lines > 1 else np.array([2 * line - 1])
-        z = dense(self._with_intercept(take(self.state.model_inputs, [row])))
+        z = dense(self._with_intercept(self.state.inputs_at([row])))
         step = self._solve(z.T * towards)
         by_example = -(self.slopes * (self.Z @ step)).sum(axis=1)
         is_row = self.rows >= 0

@@ -41,7 +41,6 @@ class SubmodularPick(Explainer):
         self.n_candidates = check_count("n_candidates", n_candidates)
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        rows = np.arange(len(state.data)) if rows is None else rows
         if not len(candidates := self.candidates(state, rows, rng)):
             return []
         found = (self.explainer or Lime(n_samples=1000)).explain(state, candidates, rng)
@@ -59,9 +58,9 @@ class SubmodularPick(Explainer):
             uncovered[weights[gains.argmax()] > 0] = 0
         return picked
 
-    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
+    def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         """Return the rows to explain and choose among."""
-        return at_most(self.n_candidates, rows, rng)
+        return at_most(self.n_candidates, state.data.sample if rows is None else rows, rng)
 
 
 class Mistakes(SubmodularPick):
@@ -76,9 +75,9 @@ class Mistakes(SubmodularPick):
     def suits(self, state: State) -> bool:
         return bool(state.labels)
 
-    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
+    def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         known = labelled_among(state, rows)
-        wrong = known[state.predictions[known] != [state.labels[row] for row in known.tolist()]]
+        wrong = known[state.predictions_at(known) != [state.labels[row] for row in known.tolist()]]
         return at_most(
             self.n_candidates, wrong if len(wrong) else known[known_mistakes(state, known)], rng
         )
@@ -92,6 +91,7 @@ class Uncertain(SubmodularPick):
 
     title = "Uncertain cases"
 
-    def candidates(self, state: State, rows: np.ndarray, rng: Generator) -> np.ndarray:
-        order = np.argsort(state.probabilities[rows].max(axis=1), kind="stable")
+    def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
+        rows = state.data.sample if rows is None else rows
+        order = np.argsort(state.probabilities_at(rows).max(axis=1), kind="stable")
         return rows[order[: self.n_candidates]]

@@ -85,9 +85,9 @@ class Effect:
 
 def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effect]:
     """Return the effect of each feature that has any, the largest first."""
-    data, rows = state.data, np.arange(len(state.data)) if rows is None else rows
+    data, rows = state.data, state.data.sample if rows is None else rows
     sampled = at_most(SAMPLE_SIZE, rows, rng)
-    telling = (axis.feature for axis in data.axes(sampled, state.predicted_columns[sampled]))
+    telling = (axis.feature for axis in data.axes(sampled, state.columns_at(sampled)))
     n_rows = np.clip(MOST_TRIALS // max(len(data.columns), 1), N_ROWS_OF_A_WORD, N_ROWS)
     some, tried = at_most(n_rows, rows, rng), {}
     for name in dict.fromkeys([*data.columns, *telling]):
@@ -99,7 +99,8 @@ def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effec
         else:
             tried[name] = (1.0, some)
 
-    leads = models.log_odds(models.split(state.model)[1], state.model_inputs)
+    used = np.unique(np.concatenate([rows[:1], *(at for _, at in tried.values())]))
+    leads = models.log_odds(models.split(state.model)[1], state.inputs_at(used))
     found, names = [], list(tried)
     for start in range(0, len(names), FEATURES_AT_ONCE):
         batch = {name: tried[name][1] for name in names[start : start + FEATURES_AT_ONCE]}
@@ -107,7 +108,7 @@ def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effec
         ends = np.cumsum([len(at) for at in batch.values()])[:-1]
         scores = np.split(models.log_odds(state.model, stack(altered)), ends)
         found += [
-            Effect.of(name, tried[name][0], at, leads[at], after)
+            Effect.of(name, tried[name][0], at, leads[np.searchsorted(used, at)], after)
             for (name, at), after in zip(batch.items(), scores, strict=True)
         ]
     return sorted((each for each in found if each.size > 1e-9), key=lambda each: -each.size)

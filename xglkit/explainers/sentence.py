@@ -47,7 +47,7 @@ def _sentence(state: State, explanation: Explanation) -> str:
         return listed([state.data.value_in_words(row, name) for name in names]) if names else ""
 
     because, although = reasons(1, MOST_FOR), reasons(-1, MOST_AGAINST)
-    confidence = state.probabilities[row, state.predicted_columns[row]]
+    confidence = state.probabilities_at([row])[0, state.columns_at([row])[0]]
     parts = [
         f"The model predicts {explanation.prediction} ({confidence:.0%})",
         f"mainly because {because}" if because else "for want of evidence for another class",

@@ -39,8 +39,8 @@ class Suspects(Explainer):
         is_doubted = known_leads(state, probabilities, rows) < 0
         if not state.refitted:
             # It may know far more than these labels can teach, or have learnt them by heart.
-            is_doubted |= known_leads(state, state.probabilities[rows], rows) < 0
-            probabilities = (probabilities + state.probabilities[rows]) / 2
+            is_doubted |= known_leads(state, state.probabilities_at(rows), rows) < 0
+            probabilities = (probabilities + state.probabilities_at(rows)) / 2
         told = (item.row for item in state.feedback if isinstance(item, Label))
         n_labels = Counter([*state.history.start.labels, *told])
         order = np.argsort(known_leads(state, probabilities, rows), kind="stable")

@@ -14,7 +14,7 @@ def held_out_probabilities(state: State, rows: np.ndarray) -> np.ndarray:
 
     A row keeps the model's own probabilities if too little is left to fit without it.
     """
-    found, recipe = state.probabilities[rows], state.recipe
+    found, recipe = state.probabilities_at(rows).copy(), state.recipe
     classes = np.asarray(state.model.classes_).tolist()
     # Dealt out class by class, so that a fold never takes all of a class that has two rows.
     order = generator(0, "folds").permutation(len(rows))
@@ -44,7 +44,7 @@ def labelled_among(state: State, rows: np.ndarray | None) -> np.ndarray:
 def known_mistakes(state: State, rows: np.ndarray) -> np.ndarray:
     """Return which labelled rows the model gets wrong, or would if it had not seen them."""
     labels = np.array([state.labels[row] for row in rows.tolist()])
-    wrong = state.predictions[rows] != labels
+    wrong = state.predictions_at(rows) != labels
     # A model that was brought may never have seen these labels, unless it gets them all right.
     if len(rows) and (state.refitted or not wrong.any()):
         wrong |= known_leads(state, held_out_probabilities(state, rows), rows) < 0

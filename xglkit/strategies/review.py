@@ -37,11 +37,12 @@ class Review(Strategy):
             return cold_start(state, 1, rng) if len(state.unlabelled) else None
         shown = [each for turn in state.turns for each in _settled(turn)]
         cases = [each.prototype for each in shown if each.is_local]
-        if not len(rest := np.setdiff1d(np.arange(len(state.data)), cases)):
+        if not len(rest := state.data.sample[~np.isin(state.data.sample, cases)]):
             return None
         # A local explainer would otherwise explain the whole pool for the sake of one page.
-        rest = rng.permutation(rest)[: self.batch_size] if self.explainer.scope == "row" else rest
-        found = self.explainer.explain(state, rest if len(rest) < len(state.data) else None, rng)
+        is_local = self.explainer.scope == "row"
+        rest = rng.permutation(rest)[: self.batch_size] if is_local else rest
+        found = self.explainer.explain(state, rest if cases or is_local else None, rng)
         seen = set(map(_subject, shown))
         if not (page := [each for each in found if _subject(each) not in seen][: self.batch_size]):
             return None

@@ -8,7 +8,6 @@ from numpy.random import Generator
 from xglkit.core import models
 from xglkit.core.errors import check_count, check_number
 from xglkit.core.feedback import Relevant
-from xglkit.core.inputs import take
 from xglkit.core.interfaces import Update
 from xglkit.core.randomness import at_most
 from xglkit.core.recipe import Recipe
@@ -43,9 +42,9 @@ class CoTraining(Update):
         self.weight = check_number("weight", weight, 1e-6, np.inf)
 
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
-        if not feedback or not len(state.unlabelled):
+        if not feedback or not len(state.candidates):
             return recipe
-        rows, classes = at_most(MOST_CANDIDATES, state.unlabelled, rng), list(state.history.classes)
+        rows, classes = at_most(MOST_CANDIDATES, state.candidates, rng), list(state.history.classes)
         votes = np.zeros((len(rows), len(classes) + 1))  # with a rival even if there is one class
         evidence = dict.fromkeys((word, item.label) for item in feedback for word in item.features)
         state.data.isolate([word for word, _ in evidence])  # refuses what is not a word
@@ -69,7 +68,7 @@ class CoTraining(Update):
         for _ in range(self.n_rounds):
             recipe = label_surest(recipe, by_keywords, classes)
             if (model := recipe.fit()) is not None:
-                steps, final = models.split(model)
-                by_model = models.log_odds(final, take(state.data.transformed(steps), rows))
+                inputs = State(state.data, state.history, model).inputs_at(rows)
+                by_model = models.log_odds(models.split(model)[1], inputs)
                 recipe = label_surest(recipe, by_model, model.classes_.tolist())
         return recipe
