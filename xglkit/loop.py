@@ -55,8 +55,8 @@ def run(
     rounds : int or None, default=100
         The most turns to take in this call. None sets no limit.
     budget : int, optional
-        Stop once the oracle has spent this many actions in this call. A batch is cut to what is
-        left, but no answer is thrown away, so the marks of the last one may go over.
+        Stop once the oracle has spent this many actions in this call. A batch or a page is cut to
+        what is left, but no answer is thrown away, so the marks of the last one may go over.
     stop : callable or iterable of callables, optional
         Stopping rules, such as those in `xglkit.stopping`. Each gets the state before every
         turn, and returns a reason to stop or None.
@@ -117,8 +117,9 @@ def _reason_to_stop(rules: list[StoppingRule], state: State) -> str:
 
 
 def _cut(query: Query, n_rows: int) -> Query:
-    if query.oracle_picks:
+    if query.oracle_picks and not query.page:
         return query
     rows = query.rows[:n_rows]
-    explanations = [each for each in query.explanations if each.prototype in rows]
-    return replace(query, rows=rows, explanations=explanations)
+    explanations = [each for each in query.explanations if each.is_region or each.prototype in rows]
+    page = {row: label for row, label in query.page.items() if row in rows}
+    return replace(query, rows=rows, explanations=explanations, page=page)

@@ -62,6 +62,30 @@ class Label(_Verdict):
     """
 
 
+class ConfirmedLabel(Label):
+    """A prediction that was accepted along with its page. It counts as any other label.
+
+    `confirm_page` makes these, with the `ConfirmPage` that pays for them.
+
+    Parameters
+    ----------
+    row : int
+    label : str, int or bool
+    """
+
+    @property
+    def actions(self) -> int:
+        """None, since one action confirms the whole page."""
+        return 0
+
+
+@dataclass(frozen=True)
+class ConfirmPage(Feedback):
+    """The one action that gives all the `ConfirmedLabel` items of its turn."""
+
+    teaches = False
+
+
 class AuditLabel(_Verdict):
     """The class of a row from `Session.audit`. It scores the model and never trains it.
 

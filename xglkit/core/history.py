@@ -7,7 +7,16 @@ from functools import cached_property, reduce
 from typing import Any, Self
 
 from xglkit.core.errors import InputError, SessionFileError
-from xglkit.core.feedback import AuditLabel, Feedback, Irrelevant, Label, RenameClass, Skip
+from xglkit.core.feedback import (
+    AuditLabel,
+    ConfirmedLabel,
+    ConfirmPage,
+    Feedback,
+    Irrelevant,
+    Label,
+    RenameClass,
+    Skip,
+)
 from xglkit.core.labels import LabelValue, check_classes
 from xglkit.core.query import Query
 from xglkit.core.records import Record
@@ -183,7 +192,12 @@ class History:
         return tuple(dict.fromkeys([*self.start.classes, *self.start.labels.values(), *named]))
 
     def _told(self, told: Told) -> Self:
-        history = self
+        history, kinds = self, set(map(type, told.feedback))
+        if ConfirmedLabel in kinds and ConfirmPage not in kinds:
+            raise InputError(
+                "A ConfirmedLabel needs a ConfirmPage in its turn, or it would cost no action. "
+                "Build both with confirm_page(query.page, corrections)."
+            )
         for item in told.feedback:
             if isinstance(item, RenameClass):
                 history = history._renamed(item.old, item.new)

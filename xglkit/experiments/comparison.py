@@ -40,6 +40,7 @@ def compare(
     methods: Any,
     cv: Any = 10,
     rounds: int = 100,
+    budget: int | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
     start: int | Start | None = None,
@@ -64,6 +65,9 @@ def compare(
     cv : int, splitter or iterable of (train, test), default=10
         As in scikit-learn, except that a number gives shuffled stratified folds.
     rounds : int, default=100
+    budget : int, optional
+        End each run once it has cost this many actions, the starting labels included. A round of
+        "auto" is a page, so this is what puts it on a level with the other methods.
     seed : int, default=0
     n_jobs : int, optional
         As in joblib. The results do not depend on it.
@@ -113,6 +117,7 @@ def compare(
             *rows,
             estimator=None if estimator is None else clone(estimator),
             rounds=check_count("rounds", rounds, minimum=0),
+            budget=None if budget is None else check_count("budget", budget, minimum=0),
             seed=draw_seed(generator(seed, "session", fold)),
             relevant=relevant,
             explainer=resolve(explainer, Explainer),

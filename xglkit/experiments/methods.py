@@ -23,7 +23,7 @@ class Method:
     oracle : str or callable, optional
         Builds the oracle from the true labels of a training fold, as does
         ``partial(SimulatedOracle, theta=0.1)``. A registered oracle gets the labels if it takes
-        any argument. The default is `SimulatedOracle`.
+        any argument. The default is `FairOracle` for "auto", and else `SimulatedOracle`.
     updates : sequence of str or Update, optional
     name : str, optional
         Its name in the results. The default is the strategy's.

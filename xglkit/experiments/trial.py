@@ -20,8 +20,10 @@ from xglkit.core.state import State
 from xglkit.experiments.measures import Guess, explanation_scores, f1_macro, narrative_bias
 from xglkit.experiments.methods import PASSIVE, Method
 from xglkit.loop import run
+from xglkit.oracles.fair import FairOracle
 from xglkit.oracles.simulated import SimulatedOracle
 from xglkit.session import Session
+from xglkit.strategies.auto import Auto
 
 Relevant = Collection[str] | Callable[[int], Collection[str]]
 Measure = Callable[[State, np.ndarray], float]
@@ -42,6 +44,7 @@ class Trial:
     start: np.ndarray
     estimator: Any
     rounds: int
+    budget: int | None
     seed: int
     relevant: Relevant | None
     explainer: Explainer
@@ -61,7 +64,8 @@ class Trial:
             seed=self.seed,
         )
         recorder.record(session)
-        run(session, recorder, self.rounds, callbacks=recorder.record, progress=False)
+        left = None if self.budget is None else max(self.budget - len(session.labels), 0)
+        run(session, recorder, self.rounds, budget=left, callbacks=recorder.record, progress=False)
         recorder.score_explanations(session.state)
         curve = pd.DataFrame(recorder.records * (self.rounds + 1 if passive else 1))
         return curve.rename_axis("round").reset_index()
@@ -72,7 +76,8 @@ class Trial:
         return (lambda row: relevant(int(rows[row]))) if callable(relevant) else relevant
 
     def _oracle(self, truth: np.ndarray) -> Oracle:
-        build: Any = self.method.oracle or SimulatedOracle
+        default = FairOracle if isinstance(self.method.strategy, Auto) else SimulatedOracle
+        build: Any = self.method.oracle or default
         oracle = resolve(build(truth) if inspect.signature(build).parameters else build(), Oracle)
         if isinstance(oracle, SimulatedOracle) and oracle.relevant is None:
             oracle.relevant = self.relevant_within(self.train)

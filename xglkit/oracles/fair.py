@@ -1,0 +1,93 @@
+"""A simulated person who knows only what they have read."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from numpy.random import Generator
+
+from xglkit.core.errors import check_count
+from xglkit.core.feedback import Feedback, Label, RuleLabel
+from xglkit.core.query import Explanation, Query
+from xglkit.core.state import State
+from xglkit.oracles.simulated import SimulatedOracle
+
+#: Fewer rows than this are no grounds for a verdict on a rule.
+LEAST_FOR_A_VERDICT = 5
+
+
+class FairOracle(SimulatedOracle):
+    """A simulated person who sees only what the workbench shows, and reads a page at a time.
+
+    Unlike `SimulatedOracle`, it does not know where the model's mistakes are. It learns a row's
+    label by reading the row, and it reads in the order shown.
+
+    Given rows, it answers as `SimulatedOracle` does. Given a page, it confirms it but for the
+    mistakes, and marks words and columns that are on screen. Given regions without a page, it
+    opens one at random and does the same with its first rows. If those are all of one class and
+    the rule says another, it labels the rule too.
+
+    Parameters
+    ----------
+    y : sequence
+        The true label of every row.
+    most_rows : int, default=10
+        The most rows that it reads in a turn.
+    relevant : collection of str, or callable, optional
+        As in `SimulatedOracle`.
+    noise : float, default=0
+        The chance that it is wrong about a row, a word's class or whether a column matters.
+    completeness : float, default=1
+        The chance that it makes each mark that it could. At 0 it gives only labels.
+
+    Attributes
+    ----------
+    rows_read : int
+        The distinct rows that it has read.
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> X, y = xk.datasets.make_grid()
+    >>> person = FairOracle(y)
+    >>> session = xk.Session(X, strategy="xgl-tree", labels={0: 1, 500: 0})
+    >>> _ = xk.run(session, person, rounds=2, progress=False)
+    >>> person.rows_read == len(session.labels) - 2
+    True
+    """
+
+    def __init__(
+        self,
+        y: Any,
+        *,
+        most_rows: int = 10,
+        relevant: Collection[str] | Callable[[int], Collection[str]] | None = None,
+        noise: float = 0.0,
+        completeness: float = 1.0,
+    ):
+        super().__init__(y, relevant=relevant, noise=noise, completeness=completeness)
+        self.most_rows = check_count("most_rows", most_rows)
+
+    def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
+        self._check_length(state)
+        if query.regions and not query.page:
+            return self._open_a_region(state, query.regions, rng)
+        rows = query.rows[: self.most_rows]
+        shown = [each for each in query.explanations if not each.is_region]
+        if state.model is not None and (query.page or query.oracle_picks):
+            return self._read_page(state, rows, shown, rng)
+        return super().answer(state, Query(rows, shown), rng)
+
+    def _open_a_region(
+        self, state: State, regions: list[Explanation], rng: Generator
+    ) -> list[Feedback]:
+        regions = [each for each in regions if state.is_unlabelled[each.rows].any()]
+        if not regions:
+            return []
+        region = regions[rng.integers(len(regions))]
+        rows = [row for row in region.rows if state.is_unlabelled[row]][: self.most_rows]
+        feedback = self._read_page(state, rows, [], rng)
+        seen = {item.label for item in feedback if isinstance(item, Label)}
+        is_refuted = len(seen) == 1 and region.prediction not in seen
+        if region.rule and is_refuted and len(rows) >= LEAST_FOR_A_VERDICT:
+            feedback.append(RuleLabel(region.rule, *seen))
+        return feedback

@@ -1,0 +1,44 @@
+"""What a simulated user says about the words and columns that a page shows."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+from scipy import sparse
+
+from xglkit.core.data import Data
+from xglkit.core.feedback import Relevant
+from xglkit.core.labels import LabelValue
+from xglkit.core.state import State
+
+WORDS_A_PAGE = 2
+#: A word is telling if it is in this many texts of a class, at this many times any other's rate.
+LEAST_TEXTS, LEAST_RATIO = 5, 6
+
+
+def telling_words(data: Data, y: np.ndarray) -> dict[str, LabelValue]:
+    """Return the class that each telling word points to, the most useful word first."""
+    classes, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    if len(classes) < 2:
+        return {}
+    present = sparse.csr_array(data.vectors != 0, dtype=float)
+    counts = present.T @ np.eye(len(classes))[codes]
+    rates = (counts + 0.5) / (sizes + 1)
+    best = rates.argmax(axis=1)
+    second, first = np.sort(rates, axis=1)[:, -2:].T
+    telling = (first >= LEAST_RATIO * second) & (counts[np.arange(len(best)), best] >= LEAST_TEXTS)
+    order = np.argsort(second - first, kind="stable")
+    order = order[telling[order]]
+    return dict(zip(data.vector_features()[order], classes[best[order]].tolist(), strict=True))
+
+
+def words_on_screen(data: Data, rows: Iterable[int]) -> set[str]:
+    """Return the words that can be clicked in these rows."""
+    passages = (pieces for row in rows for pieces in data.passages(row).values())
+    return {word for pieces in passages for _, word in pieces if word}
+
+
+def words_to_mark(state: State, telling: Iterable[str], shown: Collection[str]) -> list[str]:
+    """Return the first few telling words that are shown and have no mark yet."""
+    marks = (item for item in state.feedback if isinstance(item, Relevant))
+    done = state.ignored.union(*(item.features for item in marks))
+    return [word for word in telling if word in shown and word not in done][:WORDS_A_PAGE]

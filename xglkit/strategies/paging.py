@@ -1,0 +1,110 @@
+"""The two kinds of row on a page: those that the model doubts, and scouts."""
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.metrics.pairwise import euclidean_distances
+
+from xglkit.core.inputs import Inputs
+from xglkit.core.randomness import at_most
+from xglkit.core.state import State
+
+#: The rows that are compared with each other. Time and memory grow with their square.
+N_SURVEYED, N_DOUBTED = 1000, 300
+#: A larger pool is surveyed through a sample, and through the remotest few of a far larger one.
+N_SEARCHED, N_REMOTE = 20_000, 30
+#: An answer speaks for about this many of the surveyed rows.
+REACH = 20
+MOST_ANSWERS = 500
+#: The rows from which the typical distance to a neighbour is taken.
+N_PROBES = 100
+
+
+class Survey:
+    """A bounded view of the pool, and of how well the answers so far cover it."""
+
+    def __init__(self, state: State, rng: Generator):
+        self._state, self._rng = state, rng
+        self._answered = at_most(MOST_ANSWERS, np.flatnonzero(~state.is_unlabelled), rng).tolist()
+        # Shuffled, so that ties are not broken in the order of the file.
+        self._rows = rng.permutation(self._sample())
+        self._apart = self._squared_distances(self._rows, self._rows)
+        self._spacing, self._reach = _scales(self._apart[:N_PROBES])
+
+    def scouts(self, n_rows: int) -> list[int]:
+        """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
+        density = _kernel(self._apart, self._spacing).sum(axis=1)
+        covered, picked = self._coverage(self._rows), []
+        for _ in range(min(n_rows, len(self._rows))):
+            best = _best(density * (1 - covered), picked)
+            covered = np.maximum(covered, _kernel(self._apart[best], self._reach))
+            picked.append(best)
+        return self._claim(self._rows[picked])
+
+    def doubts(self, n_rows: int, page_size: int) -> list[int]:
+        """Pick the rows that between them settle the most doubt for each expected action."""
+        rows = self._rng.permutation(np.setdiff1d(self._state.unlabelled, self._answered))
+        doubt, cost = _doubt_and_cost(self._state, rows, page_size)
+        shortlist = np.argsort(-doubt / cost, kind="stable")[: max(N_DOUBTED, n_rows)]
+        rows, doubt, cost = rows[shortlist], doubt[shortlist], cost[shortlist]
+        if not len(rows):
+            return []
+        alike = _kernel(self._squared_distances(rows, rows), self._reach)
+        covered, picked = self._coverage(rows), []
+        for _ in range(min(n_rows, len(rows))):
+            best = _best((alike - covered).clip(0) @ doubt * doubt / cost, picked)
+            covered = np.maximum(covered, alike[best])
+            picked.append(best)
+        return self._claim(rows[picked])
+
+    def _claim(self, rows: np.ndarray) -> list[int]:
+        self._answered += rows.tolist()
+        return rows.tolist()
+
+    def _sample(self) -> np.ndarray:
+        rows = at_most(N_SURVEYED, self._state.unlabelled, self._rng)
+        if len(rows) == len(self._state.unlabelled) or not self._answered:
+            return rows
+        # A rare region has a row or two in a sample. Through its remote rows it shows as a clump.
+        searched = at_most(N_SEARCHED, self._state.unlabelled, self._rng)
+        remoteness = self._squared_distances(searched, self._answered).min(axis=1)
+        n_remote = N_REMOTE * len(searched) // N_SEARCHED
+        return np.union1d(rows, searched[np.argsort(-remoteness)[:n_remote]])
+
+    def _coverage(self, rows: np.ndarray) -> np.ndarray:
+        if not self._answered:
+            return np.zeros(len(rows), dtype=np.float32)
+        return _kernel(self._squared_distances(rows, self._answered).min(axis=1), self._reach)
+
+    def _squared_distances(self, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
+        vectors: Inputs = self._state.data.vectors
+        return euclidean_distances(vectors[rows], vectors[others], squared=True).astype(np.float32)
+
+
+def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
+    """Return how much each row's label is worth knowing, and the actions that it should take."""
+    probabilities, given = state.probabilities[rows], list(state.labels.values())
+    counts = np.array([given.count(label) for label in state.model.classes_.tolist()]).clip(1)
+    # Each class counts the same in the end, so doubt about one with few labels is worth more.
+    doubt = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
+    # Where the model wavers, the class that most labels have is usually the right one.
+    odds = probabilities * counts
+    right = odds[np.arange(len(rows)), state.predicted_columns[rows]] / odds.sum(axis=1)
+    return doubt, 1 - right + 1 / page_size
+
+
+def _scales(apart: np.ndarray) -> tuple[float, float]:
+    """Return the typical squared distance to the nearest row, and to the last within reach."""
+    # Rounding leaves copies a hair apart. They would shrink both scales to nothing.
+    ranked = np.sort(np.where(apart > 1e-6 * apart.max(), apart, apart.max() or 1), axis=1)
+    spacing, reach = np.median(ranked[:, [0, min(REACH, ranked.shape[1]) - 1]], axis=0)
+    return float(spacing), float(reach)
+
+
+def _kernel(squared_distances: np.ndarray, scale: float) -> np.ndarray:
+    # Clipped, because numbers that underflow are many times slower to work with.
+    return np.exp(-np.minimum(squared_distances / scale, 30))
+
+
+def _best(gains: np.ndarray, taken: list[int]) -> int:
+    gains[taken] = -np.inf
+    return int(gains.argmax())
