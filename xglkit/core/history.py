@@ -59,7 +59,14 @@ class Undone(Record):
     turn: int
 
 
-Event = Asked | Told | Undone
+@dataclass(frozen=True)
+class Drawn(Record):
+    """Rows were drawn for an audit, each with its chance as a multiple of an even one."""
+
+    odds: dict[int, float]
+
+
+Event = Asked | Told | Undone | Drawn
 
 
 @dataclass(frozen=True)
@@ -99,6 +106,8 @@ class History:
         The keys of all the answers ever told, undone or not.
     renamings : tuple of (int, label, label)
         Each change of a class's name, undone or not: its revision, the old name and the new.
+    audit_odds : dict of int to float
+        For each row drawn for an audit, its chance at the latest draw that gave it.
     """
 
     start: Started
@@ -107,12 +116,15 @@ class History:
     revision: int = 0
     keys: frozenset[str] = frozenset()
     renamings: tuple[tuple[int, LabelValue, LabelValue], ...] = ()
+    audit_odds: dict[int, float] = field(default_factory=dict)
 
     def after(self, event: Event) -> Self:
         """Return the history once an event has happened."""
         match event:
             case Asked(query):
                 return replace(self, shown=query)
+            case Drawn(odds):
+                return replace(self, audit_odds=self.audit_odds | odds)
             case Told():
                 return replace(self, revision=self.revision + 1)._told(event)
             case Undone(turn):

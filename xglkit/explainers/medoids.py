@@ -10,6 +10,7 @@ from xglkit.core.randomness import at_most, generator
 from xglkit.core.regions import tidier
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
+from xglkit.explainers.partition import last_regions, still_holds
 from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample
 
 #: Rows among which medoids are sought. Time and memory grow with its square.
@@ -19,6 +20,8 @@ MOST_CONDITIONS = 4
 MOST_CUTS = 5000
 #: A further condition must raise a rule's F1 by this share.
 LEAST_GAIN = 0.02
+#: A prototype keeps its last rule while that rule's F1 is within this of a fresh one's.
+TOLERANCE = 0.05
 
 
 class Medoids(GlobalExplainer):
@@ -39,7 +42,8 @@ class Medoids(GlobalExplainer):
 
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
         labels = _labels(state)
-        last = [row for row in _last_prototypes(state) if row in rows]
+        shown = {each.prototype: each.rule for each in last_regions(state)}
+        last = [row for row in shown if row in rows]
         # One row of each label, so that a rare class can have a cluster however large the pool.
         one_of_each = rows[np.unique(labels[rows], return_index=True)[1]]
         # The same rows at every turn, or the medoids would chase the sample's noise.
@@ -64,7 +68,8 @@ class Medoids(GlobalExplainer):
         by_distance = rows[np.argsort(to_medoids.min(axis=1))]
 
         regions = []
-        for k, rule in enumerate(_describe(state, sample, cluster)):
+        for k, fresh in enumerate(_describe(state, sample, cluster)):
+            rule = _steady(state, shown.get(medoids[k]), fresh, cluster[rows] == k, rows)
             members = by_distance[cluster[by_distance] == k]
             selected = cluster[state.data.select(rule) & (cluster >= 0)]
             regions.append(Region(members, rule, _mismatch(selected == k, len(members))))
@@ -79,10 +84,18 @@ def _labels(state: State) -> np.ndarray:
     return labels
 
 
-def _last_prototypes(state: State) -> list[int]:
-    queries = (turn.query for turn in reversed(state.turns) if turn.query and turn.query.regions)
-    query = next(queries, None)
-    return list(dict.fromkeys(region.prototype for region in query.regions)) if query else []
+def _steady(
+    state: State, last: Rule | None, fresh: Rule, inside: np.ndarray, rows: np.ndarray
+) -> Rule:
+    """Return a cluster's last rule if it still describes it about as well, or else the fresh."""
+
+    def f1(rule: Rule) -> float:
+        selected = state.data.select(rule)[rows]
+        return 2 * (selected & inside).sum() / (selected.sum() + inside.sum())
+
+    return (
+        last if last and still_holds(last, state) and f1(last) >= f1(fresh) - TOLERANCE else fresh
+    )
 
 
 def _apart(D: np.ndarray, labels: np.ndarray, others: np.ndarray, gap: np.float32) -> np.ndarray:

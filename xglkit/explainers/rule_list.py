@@ -1,11 +1,14 @@
 """Global explanations as a rule list."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.randomness import seeded_globally
 from xglkit.core.rules import Condition
-from xglkit.explainers.surrogate import Conditions, RuleExplainer, Sample
+from xglkit.explainers.partition import Partition
+from xglkit.explainers.surrogate import Leaf, RuleExplainer, Sample, merged_leaf
 
 #: The classes tried for each rule, largest first. Each costs a fit.
 MOST_CLASSES_TRIED = 5
@@ -22,20 +25,37 @@ class RuleList(RuleExplainer):
     ----------
     n_regions : int, default=10
         The most rules, the closing "else" included.
+    steadiness : float, default=0.06
+        The most fidelity to give up so that all the rules shown last keep their wording, and in
+        proportion for some of them. At 0 they are learnt afresh every time.
     """
 
-    def learn(self, sample: Sample, rng: Generator) -> list[Conditions]:
-        rules: list[Conditions] = []
-        above: Conditions = ()
-        left = np.arange(len(sample.target))
+    def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
+        return self._continued([((), np.arange(len(sample.target)))], sample, rng)
+
+    def revisions(self, last: Partition, sample: Sample, rng: Generator) -> Iterator[list[Leaf]]:
+        """Keep the top of the list, and learn more and more of its end afresh."""
+        n_rules, lists = len(last.rules), []
+        for n_kept in reversed(range(n_rules)):
+            groups = [*([i] for i in range(n_kept)), range(n_kept, n_rules)]
+            leaves = [merged_leaf(last, frozenset(group), sample) for group in groups]
+            if None in leaves:
+                return  # they were the leaves of a tree
+            lists.append([leaf for leaf in leaves if leaf])
+        yield lists[0]
+        yield from (self._continued(leaves, sample, rng) for leaves in lists[:-1])
+
+    def _continued(self, leaves: list[Leaf], sample: Sample, rng: Generator) -> list[Leaf]:
+        """Peel more rules off the closing "else" of a list."""
+        *rules, (above, left) = leaves
         while len(rules) < self.n_regions - 1 and (cuts := _cuts(sample, left, rng)):
-            (condition, _), (negation, left) = min(
+            (condition, members), (negation, left) = min(
                 (sides for cut in cuts for sides in (cut, cut[::-1])),
                 key=lambda sides: _error(sample.target[sides[0][1]]),
             )
-            rules.append((*above, condition))
+            rules.append(((*above, condition), members))
             above = (*above, negation)
-        return [*rules, above]
+        return [*rules, (above, left)]
 
 
 def _cuts(

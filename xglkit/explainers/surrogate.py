@@ -8,20 +8,25 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from xglkit.core.errors import check_count
+from xglkit.core.errors import check_count, check_number
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
 from xglkit.core.randomness import at_most
 from xglkit.core.regions import tidier
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
+from xglkit.explainers.partition import Group, Partition
 
 #: Rows that a rule learner sees. More take longer and give the same fidelity.
 SAMPLE_SIZE = 5000
 #: Of a very wide table, it sees only the directions that best separate the classes.
 MOST_AXES = 300
+#: The search ends at rules that are worth as much as fresh ones with this share of wording kept.
+GOOD_ENOUGH = 2 / 3
 
 Conditions = tuple[Condition, ...]
+#: A rule in the making, and the positions in the sample that it selects.
+Leaf = tuple[Conditions, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Sample:
     """Rows of the pool and a target, as the matrix of whole numbers that rule learners take."""
 
     def __init__(self, state: State, rows: np.ndarray, target: np.ndarray):
-        self.target = np.unique(target, return_inverse=True)[1]
+        self.rows, self.target = rows, np.unique(target, return_inverse=True)[1]
         self._axes = [
             axis
             for axis in state.data.axes(rows, self.target)
@@ -57,6 +62,11 @@ class Sample:
         low = values <= threshold
         conditions = self._axes[column].cut(int(values[low].max()), int(values[~low].min()))
         return list(zip(conditions, (members[low], members[~low]), strict=True))
+
+    def fit_of(self, leaves: Sequence[Leaf]) -> tuple[float, set[int]]:
+        """Return the fidelity of some rules, and the classes that they show."""
+        counts = [np.bincount(self.target[members]) for _, members in leaves if len(members)]
+        return sum(map(max, counts)) / len(self.target), {int(each.argmax()) for each in counts}
 
 
 class GlobalExplainer(Explainer):
@@ -96,16 +106,61 @@ class GlobalExplainer(Explainer):
 class RuleExplainer(GlobalExplainer):
     """Learns rules that mimic the model's predictions. Each region is what one rule selects."""
 
+    def __init__(self, n_regions: int = 10, *, steadiness: float = 0.06):
+        super().__init__(n_regions)
+        self.steadiness = check_number("steadiness", steadiness)
+
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
         sampled = at_most(SAMPLE_SIZE, rows, rng)
-        paths = self.learn(Sample(state, sampled, state.predicted_columns[sampled]), rng)
-        rules = list(map(tidier(state.data), paths))
+        sample = Sample(state, sampled, state.predicted_columns[sampled])
+        leaves = self.learn(sample, rng)
+        builds_on_last = self.steadiness > 0 and len(rows) == len(state.data)
+        last = Partition.shown_last(state) if builds_on_last else None
+        if last:
+            leaves = self._steadiest(last, sample, leaves, rng)
+        kept, tidy = (
+            {rule.conditions: rule for rule in (last.rules if last else ())},
+            tidier(state.data),
+        )
+        rules = [kept.get(conditions) or tidy(conditions) for conditions, _ in leaves]
         members = [rows[state.data.select(rule)[rows]] for rule in rules]
         return list(map(Region, _most_typical_first(state, members), rules))
 
     @abstractmethod
-    def learn(self, sample: Sample, rng: Generator) -> list[Conditions]:
+    def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
         """Return rules such that every row meets exactly one."""
+
+    @abstractmethod
+    def revisions(self, last: Partition, sample: Sample, rng: Generator) -> Iterator[list[Leaf]]:
+        """Yield ways to bring the last rules up to date, those that reword the fewest first."""
+
+    def _steadiest(
+        self, last: Partition, sample: Sample, fresh: list[Leaf], rng: Generator
+    ) -> list[Leaf]:
+        """Return the rules that best trade fidelity against keeping their wording."""
+        known, (fidelity, classes) = {rule.conditions for rule in last.rules}, sample.fit_of(fresh)
+
+        def worth(leaves: list[Leaf]) -> float:
+            own_fidelity, own_classes = sample.fit_of(leaves)
+            # A rare class hardly counts for fidelity, and must not vanish for that.
+            if len(leaves) > self.n_regions or not own_classes >= classes:
+                return -np.inf
+            kept = sum(conditions in known for conditions, _ in leaves) / len(leaves)
+            return own_fidelity + self.steadiness * kept
+
+        best = fresh
+        for leaves in self.revisions(last, sample, rng):
+            best = max(best, leaves, key=worth)
+            if worth(best) >= fidelity + GOOD_ENOUGH * self.steadiness:
+                break
+        return best
+
+
+def merged_leaf(last: Partition, group: Group, sample: Sample) -> Leaf | None:
+    """Return some of the last rules as one, or None if no rule selects just their rows."""
+    conditions = last.conditions_of(group)
+    members = np.flatnonzero(np.isin(last.owner[sample.rows], sorted(group)))
+    return None if conditions is None else (conditions, members)
 
 
 def _separation(values: np.ndarray, target: np.ndarray) -> float:

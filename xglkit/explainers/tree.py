@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.randomness import draw_seed
-from xglkit.explainers.surrogate import Conditions, RuleExplainer, Sample
+from xglkit.explainers.partition import Partition
+from xglkit.explainers.surrogate import Conditions, Leaf, RuleExplainer, Sample, merged_leaf
 
 
 class Tree(RuleExplainer):
@@ -16,6 +17,9 @@ class Tree(RuleExplainer):
     ----------
     n_regions : int, default=10
         The most leaves. There are fewer if fewer match the model exactly.
+    steadiness : float, default=0.06
+        The most fidelity to give up so that all the rules shown last keep their wording, and in
+        proportion for some of them. At 0 they are learnt afresh every time.
 
     Examples
     --------
@@ -27,23 +31,58 @@ class Tree(RuleExplainer):
     [('age <= 40', 'young'), ('age > 40', 'old')]
     """
 
-    def learn(self, sample: Sample, rng: Generator) -> list[Conditions]:
+    def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
         # Here, because importing imodels takes half a second and loads pyplot.
         from imodels import GreedyTreeClassifier
 
+        everything = np.arange(len(sample.target))
         if self.n_regions == 1 or not sample.matrix.size or not sample.target.any():
-            return [()]
+            return [((), everything)]
         learner = GreedyTreeClassifier(max_leaf_nodes=self.n_regions, random_state=draw_seed(rng))
         tree = learner.fit(sample.matrix, sample.target).tree_
 
-        def paths(node: int, members: np.ndarray) -> Iterator[tuple[int, Conditions]]:
+        def paths(node: int, members: np.ndarray) -> Iterator[Leaf]:
             children = tree.children_left[node], tree.children_right[node]
             if children[0] < 0:
-                yield len(members), ()
+                yield (), members
                 return
             sides = sample.cut(members, tree.feature[node], tree.threshold[node])
             for child, (condition, side) in zip(children, sides, strict=True):
-                yield from ((size, (condition, *rest)) for size, rest in paths(child, side))
+                yield from (((condition, *rest), rows) for rest, rows in paths(child, side))
 
-        leaves = paths(0, np.arange(len(sample.target)))
-        return [path for _, path in sorted(leaves, key=lambda leaf: -leaf[0])]
+        return sorted(paths(0, everything), key=lambda leaf: -len(leaf[1]))
+
+    def revisions(self, last: Partition, sample: Sample, rng: Generator) -> Iterator[list[Leaf]]:
+        """Prune the leaves that matter least, and grow as many where they are needed most."""
+        splits: dict[Conditions, tuple[float, list[Leaf]]] = {}
+
+        def split_of(leaf: Leaf) -> tuple[float, list[Leaf]]:
+            if leaf[0] not in splits:
+                splits[leaf[0]] = _best_split(leaf, sample)
+            return splits[leaf[0]]
+
+        for groups in last.coarsenings(sample.rows, sample.target):
+            leaves = [leaf for group in groups if (leaf := merged_leaf(last, group, sample))]
+            yield leaves
+            while len(leaves) < self.n_regions:
+                at = int(np.argmax([split_of(leaf)[0] for leaf in leaves]))
+                if not (halves := split_of(leaves[at])[1]):
+                    break
+                leaves = [*leaves[:at], *halves, *leaves[at + 1 :]]
+                yield leaves
+
+
+def _best_split(leaf: Leaf, sample: Sample) -> tuple[float, list[Leaf]]:
+    """Return how far a leaf's best cut lowers the Gini impurity, and its two halves if any."""
+    from imodels import GreedyTreeClassifier  # slow to import
+
+    conditions, members = leaf
+    X, target = sample.matrix[members], sample.target[members]
+    if len(np.unique(target)) < 2 or not X.size:
+        return -1, []
+    tree = GreedyTreeClassifier(max_depth=1, random_state=0).fit(X, target).tree_
+    if tree.node_count == 1:
+        return -1, []
+    whole, *halves = tree.impurity * tree.n_node_samples
+    sides = sample.cut(members, tree.feature[0], tree.threshold[0])
+    return whole - sum(halves), [((*conditions, condition), side) for condition, side in sides]

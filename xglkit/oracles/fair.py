@@ -72,8 +72,10 @@ class FairOracle(SimulatedOracle):
         if query.regions and not query.page:
             return self._open_a_region(state, query.regions, rng)
         rows = query.rows[: self.most_rows]
+        unread = set(query.rows[self.most_rows :])
         shown = [each for each in query.explanations if not each.is_region]
-        if state.model is not None and (query.page or query.oracle_picks):
+        shown = [each for each in shown if each.choices or each.prototype not in unread]
+        if rows and state.model is not None and (query.page or query.oracle_picks):
             return self._read_page(state, rows, shown, rng)
         return super().answer(state, Query(rows, shown), rng)
 

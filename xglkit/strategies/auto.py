@@ -1,8 +1,6 @@
 """The default strategy."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import takewhile
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -12,17 +10,17 @@ from xglkit.core.feedback import Label
 from xglkit.core.history import Turn
 from xglkit.core.interfaces import Explainer, Strategy
 from xglkit.core.plugins import load, resolve
-from xglkit.core.query import Query
+from xglkit.core.query import Explanation, Query
 from xglkit.core.state import State
 from xglkit.strategies.diversity import cold_start
 from xglkit.strategies.paging import Survey
 
 #: The least and the greatest share of a page that goes to scouts.
 SCOUTS = (0.1, 0.8)
-#: A page is quiet if no more than this share of it is wrong.
-QUIET = 0.1
-#: How many rows in a row the oracle picks for itself, before the next page.
-N_PICKS = 3
+#: The model's doubts have run dry once at most this share of the doubted rows are mistakes.
+DRY = 0.2
+#: The turns for which regions are not shown again, after the oracle found nothing in them.
+PAUSE = 8
 
 
 class Auto(Strategy):
@@ -31,8 +29,8 @@ class Auto(Strategy):
     A page costs one action, and one more for each mistake on it. Some of its rows are those that
     settle the most doubt for that cost. The others are scouts, from dense places far from any
     label, where the model may be sure and wrong. The kind that has been finding more mistakes gets
-    more of the page. After a page with hardly a mistake, the regions of a global explanation come
-    with the next one, for an oracle who knows where to look.
+    more of the page. When the model's doubts stop finding mistakes, regions of the commonest class
+    come with the page, for an oracle who can spot a rarer class among them.
 
     Until there is a model, it offers varied rows one at a time.
 
@@ -42,8 +40,8 @@ class Auto(Strategy):
     explainer : str or Explainer, optional
         Explains the first row of each page, so that a column that should not matter is seen. The
         default is a quick LIME for tables, and none for other data.
-    overview : str or Explainer, default="tree"
-        The global explainer.
+    overview : str or Explainer, default="medoids"
+        The global explainer of those regions.
 
     Examples
     --------
@@ -61,7 +59,7 @@ class Auto(Strategy):
         page_size: int = 10,
         *,
         explainer: str | Explainer | None = None,
-        overview: str | Explainer = "tree",
+        overview: str | Explainer = "medoids",
     ):
         self.page_size = check_count("page_size", page_size)
         self.explainer = None if explainer is None else resolve(explainer, Explainer)
@@ -70,76 +68,70 @@ class Auto(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, 1, rng)
-        rows = self._rows(state, rng)
-        explainer = self.explainer or _explainer_of_columns(state)
-        query = Query(
-            rows,
-            explainer.explain(state, np.array(rows[:1]), rng) if explainer else [],
-            "The model is unsure of these rows, or has seen nothing like them.",
-            page=dict(zip(rows, state.predictions[rows].tolist(), strict=True)),
-        )
-        if not _is_oracles_turn(state):
-            return query
-        return replace(
-            query,
-            explanations=[*query.explanations, *self.overview.explain(state, None, rng)],
-            reason="The last page had hardly a mistake. Look for a region that the model gets "
-            "wrong, or go on with the next page.",
-        )
-
-    def _rows(self, state: State, rng: Generator) -> list[int]:
-        is_scout = _layout(min(self.page_size, len(state.unlabelled)), self._share_of_scouts(state))
-        survey, rows = Survey(state, rng), np.empty(len(is_scout), dtype=int)
+        record, survey = _Record(state), Survey(state, rng)
+        is_scout = record.layout(min(self.page_size, len(state.unlabelled)))
+        rows = np.empty(len(is_scout), dtype=int)
         rows[is_scout] = survey.scouts(is_scout.sum())
         rows[~is_scout] = survey.doubts((~is_scout).sum(), self.page_size)
-        return rows.tolist()
 
-    def _share_of_scouts(self, state: State) -> float:
-        """Go through the pages so far, and share the next by how often each kind was wrong."""
-        # Doubted rows first, then scouts. Each starts as if one in four had been a mistake.
-        n_wrong, n_seen, share = np.ones(2), np.full(2, 4), 0.5
+        explainer = self.explainer or _explainer_of_columns(state)
+        explanations = explainer.explain(state, rows[:1], rng) if explainer else []
+        regions = self._commonest_regions(state, rng) if record.calls_for_regions else []
+        reason = "The model is unsure of these rows, or has seen nothing like them."
+        if regions:
+            reason += f" Other classes may also hide in the regions of {regions[0].prediction}."
+        page = dict(zip(rows.tolist(), state.predictions[rows].tolist(), strict=True))
+        return Query(list(page), [*explanations, *regions], reason, page=page)
+
+    def _commonest_regions(self, state: State, rng: Generator) -> list[Explanation]:
+        # Pages soon get through the rows of a rare class. What it has missed lies in the large one.
+        commonest = state.model.classes_[np.bincount(state.predicted_columns).argmax()]
+        regions = self.overview.explain(state, None, rng)
+        return [each for each in regions if each.prediction == commonest]
+
+
+class _Record:
+    """How the pages so far went, read from the turns in force."""
+
+    def __init__(self, state: State):
+        # Doubted rows, then scouts. Each kind starts as if one in four had been a mistake.
+        self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
+        self._oracle_scouts, self._pause = False, 0
         for turn in state.turns:
-            if verdicts := list(_verdicts(state, turn)):
-                assert turn.query is not None
-                is_scout = _layout(len(turn.query.page), share)
-                for position, is_wrong in verdicts:
-                    n_wrong[int(is_scout[position])] += is_wrong
-                    n_seen[int(is_scout[position])] += 1
-                claims = (n_wrong / n_seen) ** 2
-                share = float(np.clip(claims[1] / claims.sum(), *SCOUTS))
-        return share
+            if turn.query and turn.query.page:
+                self._add(state, turn, turn.query)
 
+    @property
+    def calls_for_regions(self) -> bool:
+        """Whether the oracle should be invited to look for mistakes itself."""
+        return not self._pause and self._n_wrong[0] <= DRY * self._n_seen[0]
 
-def _layout(n_rows: int, share: float) -> np.ndarray:
-    """Return which places go to scouts. They are spread out, so any first few are a fair page."""
-    return np.diff(np.round(np.arange(n_rows + 1) * share)) > 0
+    def layout(self, n_rows: int) -> np.ndarray:
+        """Return which places go to scouts, spread out so that any first few are a fair page."""
+        doubts, scouts = (self._n_wrong / self._n_seen) ** 2
+        share = 0 if self._oracle_scouts else np.clip(scouts / (doubts + scouts), *SCOUTS)
+        return np.diff(np.round(np.arange(n_rows + 1) * share)) > 0
 
+    def _add(self, state: State, turn: Turn, query: Query) -> None:
+        given = {item.row: item.label for item in turn.feedback if isinstance(item, Label)}
 
-def _verdicts(state: State, turn: Turn) -> Iterator[tuple[int, bool]]:
-    """Yield the place of each row of a turn's page that was labelled, and whether it was wrong."""
-    given = {item.row: item.label for item in turn.feedback if isinstance(item, Label)}
-    for position, (row, shown) in enumerate(turn.query.page.items() if turn.query else ()):
-        if row in given:
-            yield position, given[row] != state.history.present_name(shown, turn.id)
+        def is_wrong(row: int, shown: Any) -> bool:
+            return given[row] != state.history.present_name(shown, turn.id)
 
-
-def _is_oracles_turn(state: State) -> bool:
-    """Tell whether the last page was quiet, and the oracle has not had all its picks since."""
-
-    def is_pick(turn: Turn) -> bool:
-        return bool(turn.query and turn.query.regions) and len(list(_verdicts(state, turn))) < 2
-
-    n_picks = len(list(takewhile(is_pick, reversed(state.turns))))
-    if n_picks or not state.turns:
-        return 0 < n_picks < N_PICKS
-    last = state.turns[-1]
-    wrong = [is_wrong for _, is_wrong in _verdicts(state, last)]
-    # Someone who has just passed the regions over is not shown them again at once.
-    passed_over = bool(last.query and last.query.regions)
-    return len(wrong) > 1 and np.mean(wrong).item() <= QUIET and not passed_over
+        kinds = self.layout(len(query.page)).astype(int)
+        for kind, (row, shown) in zip(kinds, query.page.items(), strict=True):
+            if row in given:
+                self._n_wrong[kind] += is_wrong(row, shown)
+                self._n_seen[kind] += 1
+        self._pause = max(self._pause - 1, 0)
+        if query.regions:
+            picked = given.keys() - query.page.keys()
+            self._oracle_scouts = any(is_wrong(row, query.regions[0].prediction) for row in picked)
+            self._pause = 1 if self._oracle_scouts else PAUSE
 
 
 def _explainer_of_columns(state: State) -> Explainer | None:
     if not set(state.data.columns) & set(state.data.kinds):
         return None
-    return load("lime", Explainer)(n_features=3, n_samples=500)  # type: ignore[call-arg]
+    lime: Any = load("lime", Explainer)
+    return lime(n_features=3, n_samples=500)

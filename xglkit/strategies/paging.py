@@ -9,7 +9,7 @@ from xglkit.core.randomness import at_most
 from xglkit.core.state import State
 
 #: The rows that are compared with each other. Time and memory grow with their square.
-N_SURVEYED, N_DOUBTED = 1000, 300
+N_SURVEYED, N_DOUBTED = 1000, 60
 #: A larger pool is surveyed through a sample, and through the remotest few of a far larger one.
 N_SEARCHED, N_REMOTE = 20_000, 30
 #: An answer speaks for about this many of the surveyed rows.

@@ -1,0 +1,148 @@
+"""Estimating the model's quality on the pool from an audit."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit.core.errors import InputError, check_number
+from xglkit.core.feedback import AuditLabel, ConfirmedLabel, Label
+from xglkit.core.labels import LabelValue
+from xglkit.core.randomness import generator
+from xglkit.core.state import State
+
+N_DRAWS = 4000
+#: Jeffreys' prior: half a row each way, so that seeing no mistake is not taken to prove none.
+PRIOR = 0.5
+
+
+class Interval(NamedTuple):
+    """An estimate of a share, and the bounds within which the truth probably lies."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+class ClassQuality(NamedTuple):
+    """How well the model does on one class. Precision is None if no row is predicted so."""
+
+    precision: Interval | None
+    recall: Interval
+    f1: Interval
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The model's quality on the whole pool.
+
+    Attributes
+    ----------
+    accuracy : float
+    low, high : float
+        The interval of the accuracy.
+    n_rows : int
+        The number of audited rows.
+    classes : dict of label to ClassQuality
+        Each class's ``precision``, ``recall`` and ``f1``, as ``(estimate, low, high)``.
+    """
+
+    accuracy: float
+    low: float
+    high: float
+    n_rows: int
+    classes: dict[LabelValue, ClassQuality]
+
+    def __str__(self) -> str:
+        overall = Interval(self.accuracy, self.low, self.high)
+        lines = [
+            f"{label}: precision {each.precision or 'undefined'}, recall {each.recall}"
+            for label, each in self.classes.items()
+        ]
+        return "\n  ".join([f"Accuracy {overall} from {self.n_rows} audited rows.", *lines])
+
+
+def estimate_quality(state: State, confidence: float) -> Estimate:
+    """Count the rows whose label is known, and estimate the others from the audited ones."""
+    if not state.history.audit:
+        raise InputError("No row is audited. Tell an AuditLabel for each row of `audit(20)`.")
+    tail = (1 - check_number("confidence", confidence)) / 2
+    pool = _Pool(state, generator(state.history.start.seed, "quality"))
+
+    def interval(hits: np.ndarray, misses: np.ndarray) -> Interval:
+        """Bound a share. Each argument has a row for the best case, the middle and the worst."""
+        total = hits + misses
+        best, middle, worst = np.divide(hits, total, out=np.zeros(total.shape), where=total > 0)
+        low, high = np.quantile(worst[1:], tail), np.quantile(best[1:], 1 - tail)
+        return Interval(*map(float, (middle[0], min(low, middle[0]), max(high, middle[0]))))
+
+    def of_class(label: LabelValue) -> ClassQuality:
+        claimed, real = state.predictions == label, pool.truth == label
+        false = pool.count(claimed, ~real, pool.taught & ~real)
+        missed = pool.count(~claimed, real, pool.taught & real)
+        found = claimed.sum() - false
+        precision = interval(found, false) if claimed.any() else None
+        return ClassQuality(precision, interval(found, missed), interval(2 * found, false + missed))
+
+    wrong = pool.count(np.ones(len(state.data), bool), state.predictions != pool.truth, pool.taught)
+    classes = {label: of_class(label) for label in state.classes}
+    return Estimate(*interval(len(state.data) - wrong, wrong), len(state.history.audit), classes)
+
+
+class _Pool:
+    """What is known of the true labels, and how many unknown rows each audited one stands for.
+
+    Attributes
+    ----------
+    truth : ndarray
+        The label of each row that has one, and a stand-in for the others.
+    taught : ndarray of bool
+        The rows that may have been mistakes until they were labelled, after the audit began.
+    """
+
+    def __init__(self, state: State, rng: Generator):
+        history, self._rng = state.history, rng
+        known = history.audit | history.labels
+        self.truth = state.predictions.astype(object)
+        self.truth[list(known)] = list(known.values())
+        self._is_known = np.isin(np.arange(len(state.data)), list(known))
+        self.taught = np.isin(np.arange(len(state.data)), _taught_since_audit(state))
+
+        self._audited = np.array(list(history.audit))
+        odds = np.array([history.audit_odds.get(row, 1.0) for row in history.audit])
+        n_drawn_from = len(state.data) - len(history.labels)
+        # One over its chance, less the row itself, whose label is known.
+        self._weights = (n_drawn_from / len(odds) / odds - 1).clip(1e-3)
+
+    def count(self, among: np.ndarray, is_wrong: np.ndarray, taught: np.ndarray) -> np.ndarray:
+        """Return the number of mistakes among some rows: its estimate, and then random draws.
+
+        Teaching cannot reach an audited row. So the audit also speaks for the mistakes that were
+        put right by labelling other rows, and overstates those that are left. The three rows of
+        the result take it that all of the `taught` were such, half of them, and none.
+        """
+        n_unknown = (among & ~self._is_known).sum()
+        inside = among[self._audited]
+        weights, wrong = self._weights[inside], is_wrong[self._audited][inside]
+        # The prior's half rows weigh what a typical unknown row's would.
+        typical = (weights**2).sum() / weights.sum() if inside.any() else 1.0
+        bad, good = (self._mass(weights[side], typical) for side in (wrong, ~wrong))
+        estimate = weights[wrong].sum() / weights.sum() if inside.any() else 0.5
+        unknown = np.append(estimate * n_unknown, self._rng.binomial(n_unknown, bad / (bad + good)))
+        put_right = (taught & ~(among & is_wrong)).sum() * np.array([[1], [0.5], [0]])
+        return (among & is_wrong & self._is_known).sum() + (unknown - put_right).clip(0)
+
+    def _mass(self, weights: np.ndarray, typical: float) -> np.ndarray:
+        """Draw from the gamma that has the mean and variance of a weighted count."""
+        mean, variance = weights.sum() + PRIOR * typical, (weights**2).sum() + PRIOR * typical**2
+        return self._rng.gamma(mean**2 / variance, variance / mean, N_DRAWS)
+
+
+def _taught_since_audit(state: State) -> list[int]:
+    first = next(i for i, item in enumerate(state.feedback) if isinstance(item, AuditLabel))
+    later = (item for item in state.feedback[first:] if isinstance(item, Label))
+    return [item.row for item in later if not isinstance(item, ConfirmedLabel)]

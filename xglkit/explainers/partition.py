@@ -1,0 +1,96 @@
+"""Rules that split the pool, as an explainer showed them last, and the ways to merge them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from xglkit.core.query import Explanation
+from xglkit.core.rules import Condition, Rule
+from xglkit.core.state import State
+
+OPPOSITES = {"<=": ">", "is": "is not", "has": "lacks"}
+OPPOSITES |= {second: first for first, second in OPPOSITES.items()}
+
+#: Positions among the rules shown last.
+Group = frozenset[int]
+
+
+def last_regions(state: State) -> list[Explanation]:
+    """Return the regions that were shown last, if any were."""
+    shown = (turn.query.regions for turn in reversed(state.turns) if turn.query)
+    return next(filter(None, shown), [])
+
+
+def still_holds(rule: Rule | None, state: State) -> bool:
+    """Tell whether a rule from an earlier turn can be shown again."""
+    if rule is None or rule.among is not None or len(state.data) != state.history.start.n_rows:
+        return False
+    return not any(condition.feature in state.unseen for condition in rule.conditions)
+
+
+class Partition:
+    """Rules such that every row of the pool meets exactly one.
+
+    Attributes
+    ----------
+    rules : list of Rule
+    owner : ndarray of int
+        The position of each row's rule.
+    """
+
+    def __init__(self, state: State, rules: Sequence[Rule], owner: np.ndarray):
+        self.rules, self.owner = list(rules), owner
+        used = [condition for rule in rules for condition in rule.conditions]
+        self._conditions = list(dict.fromkeys([*used, *map(_opposite, used)]))
+        sizes = np.bincount(owner, minlength=len(rules))
+        counts = [np.bincount(owner, state.data.meets(c), len(rules)) for c in self._conditions]
+        met = np.reshape(counts, (-1, len(rules)))
+        self._always, self._never = met == sizes, met == 0
+
+    @classmethod
+    def shown_last(cls, state: State) -> "Partition | None":
+        """Return the rules of the last regions, unless they are clusters or no longer hold."""
+        regions = last_regions(state)
+        rules = [each.rule for each in regions if each.rule and still_holds(each.rule, state)]
+        masks = np.array([state.data.select(rule) for rule in rules])
+        if not rules or (masks.sum(axis=0) != 1).any() or not masks.any(axis=1).all():
+            return None
+        return cls(state, rules, masks.argmax(axis=0))
+
+    def conditions_of(self, group: Group) -> tuple[Condition, ...] | None:
+        """Return conditions that select just the rows of these rules, or None if none do."""
+        members = sorted(group)
+        if len(members) == 1:
+            return self.rules[members[0]].conditions
+        shared = self._always[:, members].all(axis=1)
+        if self._never[shared].any(axis=0).sum() < len(self.rules) - len(members):
+            return None
+        return tuple(self._conditions[i] for i in np.flatnonzero(shared))
+
+    def coarsenings(self, rows: np.ndarray, target: np.ndarray) -> Iterator[list[Group]]:
+        """Yield the rules as they are, then with one more pair merged each time, cheapest first."""
+        counts = np.zeros((len(self.rules), target.max() + 1))
+        np.add.at(counts, (self.owner[rows], target), 1)
+
+        def loss(pair: tuple[Group, Group]) -> float:
+            first, second = (counts[sorted(group)].sum(axis=0) for group in pair)
+            return first.max() + second.max() - (first + second).max()
+
+        groups = [frozenset([i]) for i in range(len(self.rules))]
+        yield groups
+        while pairs := [
+            (a, b) for a, b in combinations(groups, 2) if self.conditions_of(a | b) is not None
+        ]:
+            first, second = min(pairs, key=loss)
+            groups = [
+                first | second if each == first else each for each in groups if each != second
+            ]
+            yield groups
+
+
+def _opposite(condition: Condition) -> Condition:
+    is_bound = condition.operator in ("<=", ">")
+    or_missing = is_bound and not condition.or_missing
+    return replace(condition, operator=OPPOSITES[condition.operator], or_missing=or_missing)
