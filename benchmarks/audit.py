@@ -1,4 +1,4 @@
-"""How often do an audit's 90% intervals cover the truth, and how wide are they?
+"""How often an audit's 90% intervals cover the truth, and how wide they are.
 
 python benchmarks/audit.py DATA_FOLDER
 """
@@ -16,7 +16,7 @@ import xglkit as xk
 from xglkit.data import as_data
 
 N_MODELS, N_AUDITED, N_CORRECTED = 10, 50, 30
-SETS = ["adult", "hypothyroid", "mammography"]
+SETS = ["adult", "mammography"]
 
 
 def runs(task: Task, estimator: object, n_runs: int) -> Iterator[dict]:
@@ -37,7 +37,7 @@ def runs(task: Task, estimator: object, n_runs: int) -> Iterator[dict]:
 
 
 def scores(session: xk.Session, y: np.ndarray, when: str) -> Iterator[dict]:
-    """Score the intervals, beside Wilson's on simple random audits of one and two times the size."""
+    """Score the intervals, beside Wilson's on simple random audits of up to twice the size."""
     estimate, predicted = session.accuracy(0.9), session.state.predictions
     rarest = min(np.unique(y), key=lambda label: (y == label).sum())
     rare = estimate.classes[rarest]

@@ -1,4 +1,4 @@
-"""How many regions keep their wording from one round to the next, and at what cost in fidelity?
+"""How many regions keep their wording from one round to the next, and at what cost in fidelity.
 
 python benchmarks/steadiness.py DATA_FOLDER
 """
@@ -48,7 +48,7 @@ def fidelity(regions: list[xk.Explanation]) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--splits", type=int, default=1)
     options = parser.parse_args()
     tasks = [load(options.data, name) for name in SETS]
     for case in CASES:

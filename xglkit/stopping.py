@@ -10,7 +10,7 @@ from xglkit.core.errors import check_count, check_number, unknown
 from xglkit.core.labels import true_labels
 from xglkit.core.state import State
 
-__all__ = ["StablePredictions", "TargetScore"]
+__all__ = ["DiminishingReturns", "StablePredictions", "TargetScore"]
 
 
 class TargetScore:
@@ -66,3 +66,41 @@ class StablePredictions:
             return None
         changed = f"At most {self.tolerance:.1%} of the" if self.tolerance else "No"
         return f"{changed} predictions changed in any of the last {self.rounds} rounds."
+
+
+class DiminishingReturns:
+    """Stop once an action buys little change in the predictions. It needs no test labels.
+
+    Changes are counted against the rows outside the commonest predicted class, so that progress on
+    a rare class is not overlooked. As with `StablePredictions`, a model may be settled and wrong.
+
+    Parameters
+    ----------
+    actions : int, default=30
+        How far to look back.
+    rate : float, default=0.01
+        Teaching no longer pays once an action changes at most this share, on average.
+    """
+
+    def __init__(self, actions: int = 30, *, rate: float = 0.01):
+        self.actions = check_count("actions", actions)
+        self.rate = check_number("rate", rate)
+
+    def __call__(self, state: State) -> str | None:
+        spent, changed = 0, 0.0
+        for turn in reversed(state.turns):
+            if spent >= self.actions or turn.change is None:
+                break
+            if any(item.teaches for item in turn.feedback):
+                spent += sum(item.actions for item in turn.feedback)
+                changed += turn.change
+        if spent < self.actions or state.model is None:
+            return None
+        at_stake = 1 - np.bincount(state.predicted_columns).max() / len(state.data)
+        if not at_stake or changed > self.rate * spent * at_stake:
+            return None
+        return (
+            f"More teaching is hardly paying off: each of the last {spent} actions changed "
+            f"{changed / spent:.2%} of the predictions, on average. Audit the model, and look at "
+            "its overview before you stop."
+        )

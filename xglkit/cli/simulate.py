@@ -29,7 +29,7 @@ def simulate(
     ignore: list[str] | None,
     methods: list[str] | None,
     explainer: str | None,
-    oracle: str,
+    oracle: str | None,
     updates: list[str] | None,
     relevant: list[str] | None,
     rounds: int,
@@ -68,7 +68,7 @@ def simulate(
 
 
 def _methods(
-    names: list[str], explainer: str | None, oracle: str, updates: list[str]
+    names: list[str], explainer: str | None, oracle: str | None, updates: list[str]
 ) -> dict[str, Method]:
     all_updates = list(dict.fromkeys([*DEFAULT_UPDATES, *updates]))
     methods = named_methods({name: Method(name, oracle, all_updates) for name in names})

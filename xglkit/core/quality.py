@@ -12,9 +12,11 @@ from xglkit.core.labels import LabelValue
 from xglkit.core.randomness import generator
 from xglkit.core.state import State
 
-N_DRAWS = 4000
-#: Jeffreys' prior: half a row each way, so that seeing no mistake is not taken to prove none.
-PRIOR = 0.5
+N_DRAWS = 2000
+#: One imagined row joins the audit, so that seeing no mistake is not taken to prove none. This much
+#: of it is a mistake in the best, middle and worst case. Jeffreys' even halves cover too seldom
+#: with the dozen rows that a class has, and Clopper and Pearson's 0 and 1 needlessly often.
+PRIOR = np.array([[0.2], [0.5], [0.8]])
 
 
 class Interval(NamedTuple):
@@ -128,18 +130,20 @@ class _Pool:
         n_unknown = (among & ~self._is_known).sum()
         inside = among[self._audited]
         weights, wrong = self._weights[inside], is_wrong[self._audited][inside]
-        # The prior's half rows weigh what a typical unknown row's would.
+        # The imagined row weighs what a typical unknown row's would.
         typical = (weights**2).sum() / weights.sum() if inside.any() else 1.0
-        bad, good = (self._mass(weights[side], typical) for side in (wrong, ~wrong))
+        bad = self._mass(weights[wrong], PRIOR, typical)
+        good = self._mass(weights[~wrong], 1 - PRIOR, typical)
         estimate = weights[wrong].sum() / weights.sum() if inside.any() else 0.5
-        unknown = np.append(estimate * n_unknown, self._rng.binomial(n_unknown, bad / (bad + good)))
+        draws = self._rng.binomial(n_unknown, bad / (bad + good))
+        unknown = np.column_stack([np.full(len(PRIOR), estimate * n_unknown), draws])
         put_right = (taught & ~(among & is_wrong)).sum() * np.array([[1], [0.5], [0]])
         return (among & is_wrong & self._is_known).sum() + (unknown - put_right).clip(0)
 
-    def _mass(self, weights: np.ndarray, typical: float) -> np.ndarray:
+    def _mass(self, weights: np.ndarray, prior: np.ndarray, typical: float) -> np.ndarray:
         """Draw from the gamma that has the mean and variance of a weighted count."""
-        mean, variance = weights.sum() + PRIOR * typical, (weights**2).sum() + PRIOR * typical**2
-        return self._rng.gamma(mean**2 / variance, variance / mean, N_DRAWS)
+        mean, variance = weights.sum() + prior * typical, (weights**2).sum() + prior * typical**2
+        return self._rng.gamma(mean**2 / variance, variance / mean, (len(prior), N_DRAWS))
 
 
 def _taught_since_audit(state: State) -> list[int]:

@@ -1,6 +1,7 @@
 // Navigation, progress, the classes, and who is answering.
 
 import { author } from "./answers.js";
+import { get } from "./api.js";
 import { addClass, renameClass } from "./classes.js";
 import { byId, fill, h } from "./dom.js";
 import { count, number, percent } from "./format.js";
@@ -9,6 +10,7 @@ import { chip, kbd, meter } from "./parts.js";
 import { PLACES, place } from "./router.js";
 import { storage } from "./storage.js";
 import { on, store } from "./store.js";
+import { range } from "./views/quality.js";
 
 export function showSidebar() {
   const [nav, progress, classes] = [h("nav"), h("div.stack.tight"), h("div.stack.tight.classes")];
@@ -17,12 +19,19 @@ export function showSidebar() {
     fill(progress, progressOf(store.status));
     fill(classes, classesOf(store.status));
   };
+  const quality = h("div.stack.tight");
+  const drawQuality = async () => {
+    const { has_model } = store.status;
+    fill(quality, has_model && qualityOf(await get("quality"))).hidden = !has_model;
+  };
   const name = h("div", h("b", "xglkit"), h("small", store.status.name));
   const brand = h("div.brand", h("img", { src: "icon.svg", alt: "" }), name);
-  fill(byId("sidebar"), brand, nav, progress, classes, settings()).hidden = false;
+  fill(byId("sidebar"), brand, nav, progress, quality, classes, settings()).hidden = false;
   on("status", draw);
   on("place", draw);
+  on("status", drawQuality);
   draw();
+  drawQuality();
 }
 
 export function applyTheme() {
@@ -46,6 +55,16 @@ function progressOf({ n_labelled, n_rows, saved }) {
     h("p", h("b", number(n_labelled)), ` of ${count(n_rows, "row")} labelled`),
     meter(n_labelled / n_rows),
     !saved && h("p.note", "This session has no file. Export before you stop."),
+  ];
+}
+
+function qualityOf({ estimate, advice }) {
+  const accuracy = estimate?.accuracy;
+  return [
+    accuracy
+      ? h("p", "Accuracy ", h("b", percent(accuracy[0])), " ", h("small", range(accuracy)))
+      : h("p", "Accuracy unknown. ", h("a", { href: "#quality" }, "Audit it")),
+    advice && h("p.note", { title: advice }, "More teaching is hardly paying off."),
   ];
 }
 

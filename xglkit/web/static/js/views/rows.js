@@ -5,6 +5,7 @@ import { get } from "../api.js";
 import { fill, h, moveFocus } from "../dom.js";
 import { count } from "../format.js";
 import { classKeys, classOptions, empty, kbd, labelsOf, pager, select } from "../parts.js";
+import { signal } from "../store.js";
 import { LEFT_OUT, rowTable } from "./table.js";
 
 const LIMIT = 10;
@@ -21,9 +22,23 @@ const SHOWN = Object.entries({
 /** What a list is to remember while the person is away: its filter, page and unsaved corrections. */
 export const listing = (filter) => ({ filter, page: null, corrections: new Map() });
 
-/** List the rows that pass a listing's filter. After changing the filter, call `load(0)`. */
-export async function rowList(kept, { rule, controls } = {}) {
+/**
+ * List the rows that pass a listing's filter. After changing the filter, call `load(0)`.
+ *
+ * Or list the `given` rows and status, after which the view moves on. Their labels are feedback of
+ * some `type`, and any `marks` in that map are saved with them.
+ */
+export async function rowList(kept, options = {}) {
+  const { rule, controls, given, type = "Label", marks = new Map(), onword } = options;
   const { filter, corrections } = kept;
+  const isAudit = type === "AuditLabel";
+  // Elsewhere an unsure row can be left for later. Here it would come straight back.
+  const asFeedback = (byRow) =>
+    [...byRow]
+      .filter(([, label]) => given || label !== LEFT_OUT)
+      .map(([row, label]) => (label === LEFT_OUT ? { type: "Skip", row } : { type, row, label }));
+  for (const row of corrections.keys())
+    if (given && !given.rows.some((each) => each.row === row)) corrections.delete(row);
   const [filters, actions, body] = [h("div.line"), h("div.line.spread.actions"), h("div")];
   const selected = new Set();
   const keys = {};
@@ -32,13 +47,16 @@ export async function rowList(kept, { rule, controls } = {}) {
 
   async function load(offset = page?.offset ?? 0) {
     const request = ++latestRequest;
-    const found = await get("rows", { ...filter, offset, limit: LIMIT });
+    const found = given
+      ? { ...given, total: given.rows.length }
+      : await get("rows", { ...filter, offset, limit: LIMIT });
     if (request !== latestRequest) return;
     if (!found.rows.length && offset > 0) return load(Math.max(offset - LIMIT, 0));
     // A correction to a class that has since been renamed must be sent with its own revision.
-    const isCurrent = ({ label }) => labelsOf(found.status).includes(label);
+    const isCurrent = ({ label }) => label === undefined || labelsOf(found.status).includes(label);
     const status = asFeedback(corrections).every(isCurrent) ? found.status : page.status;
-    if (!filters.firstChild || status.revision !== page.status.revision) drawFilters(status);
+    if (!given && (!filters.firstChild || status.revision !== page.status.revision))
+      drawFilters(status);
     kept.page = page = { ...found, status, offset, limit: LIMIT };
     selected.clear();
     Object.assign(keys, classKeys(status, correctChosen));
@@ -64,19 +82,15 @@ export async function rowList(kept, { rule, controls } = {}) {
   function draw() {
     const focused = focusedRow();
     const nothing = empty("No row matches", "Try fewer words, or loosen the filters.");
-    fill(
-      body,
-      page.total
-        ? rowTable(page, { rule, corrections, selected, correct, onchange: drawActions })
-        : nothing,
-    );
+    const shared = { rule, corrections, selected, correct, onword, isAudit };
+    fill(body, page.total ? rowTable(page, { ...shared, onchange: drawActions }) : nothing);
     body.querySelector(`[data-row="${focused}"]`)?.focus();
     drawActions();
   }
 
   function drawActions() {
     const n = asFeedback(corrections).length;
-    const options = [
+    const choices = [
       [undefined, `Label ${count(selected.size, "selected row")} as…`],
       ...classOptions(page.status),
     ];
@@ -108,9 +122,10 @@ export async function rowList(kept, { rule, controls } = {}) {
             n,
             saveCorrections,
           ),
-      selected.size > 0 && select("Label the selected rows", options, undefined, correctChosen),
+      selected.size > 0 && select("Label the selected rows", choices, undefined, correctChosen),
     );
-    fill(actions, buttons, page.total > 0 && pager(page, load)).hidden = !page.total && !n;
+    fill(actions, buttons, !given && page.total > 0 && pager(page, load));
+    actions.hidden = !page.total && !n;
   }
 
   function correct(row, label) {
@@ -135,30 +150,36 @@ export async function rowList(kept, { rule, controls } = {}) {
     const open = page.rows.filter(
       ({ label, prediction, skipped }) => label === null && prediction !== null && !skipped,
     );
-    return asFeedback(
-      new Map([...open.map(({ row, prediction }) => [row, prediction]), ...corrections]),
-    );
+    const accepted = open
+      .filter(({ row }) => !corrections.has(row))
+      .map(({ row, prediction }) => ({ type: "ConfirmedLabel", row, label: prediction }));
+    const click = accepted.length ? [{ type: "ConfirmPage" }] : [];
+    return [...click, ...accepted, ...asFeedback(corrections)];
   }
 
   async function save(feedback) {
     if (!feedback.length) return;
+    const n = feedback.filter((item) => "label" in item).length;
     const answer = {
-      title: `${count(feedback.length, "row")} labelled`,
-      feedback,
+      title: `${count(n, "row")} ${isAudit ? "audited" : "labelled"}`,
+      feedback: [...feedback, ...marks.values()],
       status: page.status,
     };
-    if (!(await (feedback.length > BROAD ? previewAndTell : tell)(answer))) return;
+    const isBroad = given ? marks.size > 0 : n > BROAD;
+    if (!(await (isBroad ? previewAndTell : tell)(answer))) return;
     for (const { row } of feedback) corrections.delete(row);
-    await load();
+    marks.clear();
+    if (given) signal("restart");
+    else await load();
   }
 
   const confirmPage = () => save(confirmed());
   const saveCorrections = () => save(asFeedback(corrections));
   const turn = (by) => () =>
-    page.offset + by >= 0 && page.offset + by < page.total && load(page.offset + by);
+    !given && page.offset + by >= 0 && page.offset + by < page.total && load(page.offset + by);
   const step = (by) => () => moveFocus(body.querySelectorAll("[data-row]"), by);
   const inFocus = (selector) => () =>
-    document.activeElement.closest("[data-row]")?.querySelector(selector).click();
+    document.activeElement.closest("[data-row]")?.querySelector(selector)?.click();
   Object.assign(keys, {
     a: confirmPage,
     w: saveCorrections,
@@ -173,15 +194,10 @@ export async function rowList(kept, { rule, controls } = {}) {
 
   await load();
   return {
-    element: h("div.stack", h("div.line.filters", controls, filters), actions, body),
+    element: h("div.stack", !given && h("div.line.filters", controls, filters), actions, body),
     load,
     keys,
   };
-}
-
-function asFeedback(byRow) {
-  const given = [...byRow].filter(([, label]) => label !== LEFT_OUT);
-  return given.map(([row, label]) => ({ type: "Label", row, label }));
 }
 
 // As Python spells it, which is what the server compares.

@@ -7,7 +7,8 @@ import { chip, classOptions, isLong, ordered, select, thumbnail } from "../parts
 /** In place of a correction: the person is not sure, so confirming the page passes the row over. */
 export const LEFT_OUT = Symbol("left out");
 
-export function rowTable({ rows, status }, { rule, corrections, selected, correct, onchange }) {
+export function rowTable({ rows, status }, options) {
+  const { rule, corrections, selected, correct, onchange, onword, isAudit } = options;
   // Each column stands for itself by its longest value.
   const longest = (i) =>
     rows.map(({ cells }) => cells[i]).reduce((a, b) => (b[1].length > a[1].length ? b : a));
@@ -33,7 +34,8 @@ export function rowTable({ rows, status }, { rule, corrections, selected, correc
 
   function line(row, i) {
     const values = new Map(row.cells);
-    const options = [[undefined, standing(row)], ...classOptions(status), [LEFT_OUT, "Not sure"]];
+    const passages = new Map(row.passages);
+    const choices = [[undefined, standing(row)], ...classOptions(status), [LEFT_OUT, "Not sure"]];
     const choose = (label) => {
       correct(row.row, label);
       element.classList.toggle("corrected", label !== undefined);
@@ -49,13 +51,16 @@ export function rowTable({ rows, status }, { rule, corrections, selected, correc
       "tr",
       { tabindex: -1, "data-row": row.row, class: [corrections.has(row.row) && "corrected"] },
       h("td", boxes[i]),
-      h("td", h("a", link, String(row.row))),
+      // A case shows the prediction, and its label would train the model.
+      h("td", isAudit ? String(row.row) : h("a", link, String(row.row))),
       status.has_model &&
         h("td", chip(row.prediction, status), " ", h("small", percent(row.confidence))),
-      h("td", select(`Label of row ${row.row}`, options, corrections.get(row.row), choose)),
+      h("td", select(`Label of row ${row.row}`, choices, corrections.get(row.row), choose)),
       status.images && h("td", thumbnail(row.row)),
       columns.map(([name, widest]) =>
-        h("td", { class: [isLong(widest) && "long"] }, values.get(name)),
+        passages.has(name)
+          ? h("td.long", passage(passages.get(name), onword))
+          : h("td", { class: [isLong(widest) && "long"] }, values.get(name)),
       ),
     );
     return element;
@@ -77,6 +82,13 @@ export function rowTable({ rows, status }, { rule, corrections, selected, correc
     ),
   );
   return h("div.card.flush", h("table.rows", head, h("tbody", rows.map(line))));
+}
+
+/** A text in full, whose words can be clicked if there is an `onword` to call. */
+function passage(pieces, onword) {
+  const piece = ([text, word]) =>
+    word && onword ? h("span", { "data-feature": word, onclick: () => onword(word) }, text) : text;
+  return h("p.passage", pieces.map(piece));
 }
 
 function standing({ label, rule_label, skipped }) {

@@ -1,0 +1,67 @@
+"""A simulated user confirms pages and audits the model in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+from test_browser import browser, join, pytestmark, user  # noqa: F401
+
+import xglkit as xk
+
+
+def shown_rows(user):  # noqa: F811
+    lines = user.page.locator("main[aria-busy=false] [data-row]")
+    expect(lines).to_have_count(10)
+    return [int(line.get_attribute("data-row")) for line in lines.all()]
+
+
+def correct(user, row, label):  # noqa: F811
+    user.page.get_by_label(f"Label of row {row}", exact=True).select_option(label)
+
+
+def test_a_person_can_do_all_that_the_fair_one_does_at_the_same_cost(user, tickets):  # noqa: F811
+    session, twin = (xk.Session(tickets.X, labels=tickets.start(1)) for _ in range(2))
+    xk.run(twin, xk.FairOracle(tickets.y), 1, progress=False)
+    wanted = twin.state.feedback
+    assert {xk.Label, xk.ConfirmedLabel, xk.Relevant, xk.Irrelevant} < set(map(type, wanted))
+
+    with xk.serve(session, browser=False, block=False) as server:
+        user.open(server.url)
+        assert shown_rows(user) == twin.state.turns[0].query.rows
+        for item in wanted:
+            if type(item) is xk.Label:
+                correct(user, item.row, item.label)
+            elif isinstance(item, xk.Relevant):
+                user.page.locator(f'[data-feature="{item.features[0]}"]').first.click()
+                user.choose(item.label)
+            elif isinstance(item, xk.Irrelevant):
+                user.click(item.features[0])
+        user.click("Confirm page")
+        user.apply("10 rows labelled")
+        expect(user.page.locator(f'[data-row="{twin.ask().rows[0]}"]')).to_be_visible()
+        assert sorted(session.state.feedback, key=repr) == sorted(wanted, key=repr)
+
+        unsure = shown_rows(user)[0]
+        correct(user, unsure, "Not sure")
+        user.click("Confirm page")
+        user.sees("Saved: 9 rows labelled")
+    assert sum(item.actions for item in session.state.turns[-1].feedback) == 2
+    assert unsure not in [*session.labels, *session.state.unlabelled]
+
+
+def test_accuracy_appears_only_after_a_blind_audit(user, texts):  # noqa: F811
+    X = [f"<img src=x onerror=alert(1)> {text}" for text in texts.X]
+    session = xk.Session(X, labels=texts.start())
+    with xk.serve(session, browser=False, block=False) as server:
+        user.open(server.url)
+        user.sees("Accuracy unknown")
+        shown_rows(user)
+        user.go("q", "Quality")
+        expect(user.page.locator("main")).not_to_contain_text("Model says")
+        expect(user.page.locator("main img")).to_have_count(0)
+        for row in shown_rows(user):
+            correct(user, row, texts.y[row])
+        user.click("Save 10 labels")
+        user.sees("90% intervals from 10 audited rows")
+        sidebar = user.page.locator("#sidebar p", has_text=" to ").last.inner_text()
+    assert session.labels == texts.start()
+    low = int(sidebar.split()[2].removesuffix("%"))
+    assert low == pytest.approx(100 * session.accuracy().low, abs=0.5)

@@ -1,0 +1,70 @@
+"""The part of the API that is for teaching by pages, and for knowing how far that has got."""
+
+from fastapi import APIRouter
+
+from xglkit.core.quality import Estimate, Interval
+from xglkit.core.query import Query
+from xglkit.stopping import DiminishingReturns
+from xglkit.strategies import Auto
+from xglkit.web import replies
+from xglkit.web.replies import Json
+from xglkit.web.workbench import Bench
+
+router = APIRouter(prefix="/api")
+
+AUDIT_PAGE = 10
+CONFIDENCE = 0.9
+
+
+@router.get("/page")
+def page(bench: Bench) -> Json:
+    """Return the page to confirm: the strategy's, or else the one that "auto" would show."""
+    with bench.exclusive() as session:
+        state, query = session.state, session.ask() or Query([])
+        if not query.page:
+            can_page = state.model is not None and state.unlabelled.size
+            query = Auto().propose(state, session.rng("ask")) if can_page else Query([])
+        regions = [replies.region(state, each) | {"id": bench.keep(each)} for each in query.regions]
+    data = state.data
+    cited = [name for each in query.explanations if each.is_local for name in each.weights]
+    return {
+        "rows": [
+            row | {"passages": list(data.passages(row["row"]).items())}
+            for row in replies.rows(state, query.rows)
+        ],
+        "columns": [name for name in dict.fromkeys(cited) if name in data.kinds],
+        "regions": regions,
+        "status": replies.status(state),
+    }
+
+
+@router.get("/audit")
+def audit(bench: Bench) -> Json:
+    """Draw rows to audit. They come without predictions, which would sway the answers."""
+    with bench.exclusive() as session:
+        drawn, state = session.audit(AUDIT_PAGE), session.state
+    blind = dict.fromkeys(["prediction", "confidence", "rule_label"])
+    rows = [
+        row | blind | {"passages": list(state.data.passages(row["row"]).items())}
+        for row in replies.rows(state, drawn)
+    ]
+    return {"rows": rows, "status": replies.status(state)}
+
+
+@router.get("/quality")
+def quality(bench: Bench) -> Json:
+    """Return the audit's estimate if there is one, and any reason to stop teaching."""
+    with bench.exclusive() as session:
+        state = session.state
+        is_audited = state.model is not None and state.history.audit
+        estimate = _estimate(session.accuracy(CONFIDENCE)) if is_audited else None
+    return {"estimate": estimate, "advice": DiminishingReturns()(state)}
+
+
+def _estimate(shown: Estimate) -> Json:
+    return {
+        "n_rows": shown.n_rows,
+        "confidence": CONFIDENCE,
+        "accuracy": Interval(shown.accuracy, shown.low, shown.high),
+        "classes": [{"label": label, **each._asdict()} for label, each in shown.classes.items()],
+    }
