@@ -1,6 +1,7 @@
 """A simulated user confirms pages and audits the model in Chromium."""
 
 import pytest
+from conftest import TOPICS
 from playwright.sync_api import expect
 from test_browser import browser, join, pytestmark, user  # noqa: F401
 
@@ -19,7 +20,12 @@ def correct(user, row, label):  # noqa: F811
 
 def test_a_person_can_do_all_that_the_fair_one_does_at_the_same_cost(user, tickets):  # noqa: F811
     session, twin = (xk.Session(tickets.X, labels=tickets.start(1)) for _ in range(2))
-    xk.run(twin, xk.FairOracle(tickets.y), 1, progress=False)
+    xk.run(
+        twin,
+        xk.FairOracle(tickets.y, relevant=[*TOPICS["billing"], *TOPICS["technical"]]),
+        1,
+        progress=False,
+    )
     wanted = twin.state.feedback
     assert {xk.Label, xk.ConfirmedLabel, xk.Relevant, xk.Irrelevant} < set(map(type, wanted))
 

@@ -9,6 +9,7 @@ from xglkit.core.state import State
 #: The shares of an audit that go to all rows alike, to each predicted class alike, and by doubt.
 #: The first bounds the weight of a row, which keeps the audit of use to any later model.
 EVENLY, BY_CLASS, BY_DOUBT = 0.4, 0.2, 0.4
+N_LEVELS = 5
 
 
 def draw_audit(state: State, n_rows: int, rng: Generator) -> dict[int, float]:
@@ -32,7 +33,8 @@ def draw_audit(state: State, n_rows: int, rng: Generator) -> dict[int, float]:
     mixed = sum(share * part / part.sum() for share, part in zip(shares, parts, strict=True))
     chances = _capped(n_rows * np.asarray(mixed))
     # Even steps through the sorted rows spread the sample over every class and level of doubt.
-    order = np.lexsort([doubt, predicted])
+    # Within a level the order stays random, or only a handful of samples could ever be drawn.
+    order = np.lexsort([np.ceil(doubt * N_LEVELS), predicted])
     steps = np.searchsorted(chances[order].cumsum(), rng.random() + np.arange(n_rows), "right")
     drawn = rng.permutation(order[steps.clip(max=len(rows) - 1)])
     odds = chances[drawn] * len(rows) / n_rows

@@ -14,9 +14,9 @@ from xglkit.core.state import State
 
 N_DRAWS = 2000
 #: One imagined row joins the audit, so that seeing no mistake is not taken to prove none. This much
-#: of it is a mistake in the best, middle and worst case. Jeffreys' even halves cover too seldom
-#: with the dozen rows that a class has, and Clopper and Pearson's 0 and 1 needlessly often.
-PRIOR = np.array([[0.2], [0.5], [0.8]])
+#: of it is a mistake in the best, middle and worst case. That lies between Jeffreys' interval,
+#: which may cover too seldom, and Clopper and Pearson's, which is needlessly wide.
+PRIOR = np.array([[1 / 3], [1 / 2], [2 / 3]])
 
 
 class Interval(NamedTuple):

@@ -16,6 +16,8 @@ WORDS_A_PAGE = 2
 LEAST_TEXTS, LEAST_RATIO = 5, 20
 #: A column goes with the class if the class explains this share of its variance.
 LEAST_SEPARATION = 0.05
+#: A smaller pool is no grounds for calling any column useless.
+LEAST_ROWS = 500
 
 
 class Knowledge:
@@ -31,7 +33,9 @@ class Knowledge:
 
     @cached_property
     def related_columns(self) -> set[str]:
-        """The columns that go with the class. Nobody strikes one out, even if it is spare."""
+        """The columns that may go with the class. Nobody strikes one out, even if it is spare."""
+        if len(self.data) < LEAST_ROWS:
+            return set(self.data.columns)
         return _related_columns(self.data, self._y)
 
 

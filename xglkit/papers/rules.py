@@ -20,9 +20,11 @@ from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
 from xglkit.experiments import Method
 from xglkit.experiments.report import Report, readable
+from xglkit.explainers import RuleList, Tree
 from xglkit.papers.settings import Settings
 from xglkit.papers.sources import TABLES, load_table
 from xglkit.plots import plot_learning_curves
+from xglkit.strategies import XGLRules, XGLTree
 
 FOLDS, ROUNDS = 3, 100
 FOR_SVM, SAMPLED = ("banknote", "breast cancer"), ("adult", "credit")
@@ -55,8 +57,11 @@ class RuleReader(Oracle):
 
 METHODS = {
     **{name: Method(name) for name in ("random", "uncertainty", "density", "guided")},
-    **{f"tree {t}": Method("xgl-tree", partial(RuleReader, theta=t)) for t in (100, 1)},
-    "list 100": Method("xgl-rules", partial(RuleReader, theta=100)),
+    **{
+        f"tree {t}": Method(XGLTree(Tree(steadiness=0)), partial(RuleReader, theta=t))
+        for t in (100, 1)
+    },
+    "list 100": Method(XGLRules(RuleList(steadiness=0)), partial(RuleReader, theta=100)),
     "passive": Method("passive"),
 }
 PLOTTED = ["random", "uncertainty", "density", "guided", "tree 100", "list 100", "passive"]

@@ -13,7 +13,7 @@ from xglkit.core.plugins import load, resolve
 from xglkit.core.query import Explanation, Query
 from xglkit.core.state import State
 from xglkit.strategies.diversity import cold_start
-from xglkit.strategies.paging import Survey
+from xglkit.strategies.paging import Survey, flatness
 
 #: The least and the greatest share of a page that goes to scouts.
 SCOUTS = (0.1, 0.8)
@@ -29,7 +29,8 @@ class Auto(Strategy):
     A page costs one action, and one more for each mistake on it. Some of its rows are those that
     settle the most doubt for that cost. The others are scouts, from dense places far from any
     label, where the model may be sure and wrong. The kind that has been finding more mistakes gets
-    more of the page. When the model's doubts stop finding mistakes, regions of the commonest class
+    more of the page, as far as the pool is flat enough to be covered.
+    When the model's doubts stop finding mistakes, regions of the commonest class
     come with the page, for an oracle who can spot a rarer class among them.
 
     Until there is a model, it offers varied rows one at a time.
@@ -97,6 +98,7 @@ class _Record:
         # Doubted rows, then scouts. Each kind starts as if one in four had been a mistake.
         self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
         self._oracle_scouts, self._pause = False, 0
+        self._bounds = SCOUTS[0], np.clip(flatness(state.data), *SCOUTS)
         for turn in state.turns:
             if turn.query and turn.query.page:
                 self._add(state, turn, turn.query)
@@ -109,7 +111,7 @@ class _Record:
     def layout(self, n_rows: int) -> np.ndarray:
         """Return which places go to scouts, spread out so that any first few are a fair page."""
         doubts, scouts = (self._n_wrong / self._n_seen) ** 2
-        share = 0 if self._oracle_scouts else np.clip(scouts / (doubts + scouts), *SCOUTS)
+        share = 0 if self._oracle_scouts else np.clip(scouts / (doubts + scouts), *self._bounds)
         return np.diff(np.round(np.arange(n_rows + 1) * share)) > 0
 
     def _add(self, state: State, turn: Turn, query: Query) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.metrics.pairwise import euclidean_distances
 
-from xglkit.core.inputs import Inputs
-from xglkit.core.randomness import at_most
+from xglkit.core.data import Data
+from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
 
 #: The rows that are compared with each other. Time and memory grow with their square.
@@ -33,7 +33,8 @@ class Survey:
     def scouts(self, n_rows: int) -> list[int]:
         """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
         density = _kernel(self._apart, self._spacing).sum(axis=1)
-        covered, picked = self._coverage(self._rows), []
+        covered = self._coverage(self._rows)
+        picked: list[int] = []
         for _ in range(min(n_rows, len(self._rows))):
             best = _best(density * (1 - covered), picked)
             covered = np.maximum(covered, _kernel(self._apart[best], self._reach))
@@ -49,7 +50,8 @@ class Survey:
         if not len(rows):
             return []
         alike = _kernel(self._squared_distances(rows, rows), self._reach)
-        covered, picked = self._coverage(rows), []
+        covered = self._coverage(rows)
+        picked: list[int] = []
         for _ in range(min(n_rows, len(rows))):
             best = _best((alike - covered).clip(0) @ doubt * doubt / cost, picked)
             covered = np.maximum(covered, alike[best])
@@ -76,8 +78,25 @@ class Survey:
         return _kernel(self._squared_distances(rows, self._answered).min(axis=1), self._reach)
 
     def _squared_distances(self, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
-        vectors: Inputs = self._state.data.vectors
-        return euclidean_distances(vectors[rows], vectors[others], squared=True).astype(np.float32)
+        return _squared_distances(self._state.data, rows, others)
+
+
+def flatness(data: Data) -> float:
+    """Return about 1 if the pool spreads in two dimensions, and near 0 if it spreads in many.
+
+    In many dimensions a row's twentieth neighbour is hardly farther than its first. No few labels
+    cover such a pool, and being far from them says little.
+    """
+    rng = generator(0, "flatness")
+    rows = rng.permutation(at_most(N_SURVEYED, np.arange(len(data)), rng))
+    spacing, reach = _scales(_squared_distances(data, rows[:N_PROBES], rows))
+    # On a plane the ratio is REACH for means, and that over ln 2 for these medians.
+    return reach / spacing * np.log(2) / REACH
+
+
+def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
+    vectors = data.vectors
+    return euclidean_distances(vectors[rows], vectors[others], squared=True).astype(np.float32)
 
 
 def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
