@@ -53,7 +53,8 @@ def test_intervals_cover_the_truth_and_estimates_centre_on_it():
     estimate, low, high = np.transpose(found, (2, 0, 1))
     assert (((low <= truth) & (truth <= high)).mean(axis=0) >= 0.87).all()
     assert estimate[:, :2].mean(axis=0) == pytest.approx(truth[:2], abs=0.01)
-    assert (high - low)[:, 0].mean() < 0.1
+    simple_random = 2 * 1.645 * np.sqrt(truth[0] * (1 - truth[0]) / 60)
+    assert (high - low)[:, 0].mean() < simple_random
 
 
 def test_an_audit_still_covers_the_truth_once_every_other_mistake_is_put_right():

@@ -96,7 +96,8 @@ class DiminishingReturns:
                 changed += turn.change
         if spent < self.actions or state.model is None:
             return None
-        at_stake = 1 - np.bincount(state.predicted_columns).max() / len(state.data)
+        predicted = state.columns_at(state.data.sample)
+        at_stake = 1 - np.bincount(predicted).max() / len(predicted)
         if not at_stake or changed > self.rate * spent * at_stake:
             return None
         return (

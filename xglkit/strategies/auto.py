@@ -70,7 +70,7 @@ class Auto(Strategy):
         if state.model is None:
             return cold_start(state, 1, rng)
         record, survey = _Record(state), Survey(state, rng)
-        is_scout = record.layout(min(self.page_size, len(state.unlabelled)))
+        is_scout = record.layout(min(self.page_size, len(state.candidates)))
         rows = np.empty(len(is_scout), dtype=int)
         rows[is_scout] = survey.scouts(is_scout.sum())
         rows[~is_scout] = survey.doubts((~is_scout).sum(), self.page_size)
@@ -81,7 +81,7 @@ class Auto(Strategy):
         reason = "The model is unsure of these rows, or has seen nothing like them."
         if regions:
             reason += f" Other classes may also hide in the regions of {regions[0].prediction}."
-        page = dict(zip(rows.tolist(), state.predictions[rows].tolist(), strict=True))
+        page = dict(zip(rows.tolist(), state.predictions_at(rows).tolist(), strict=True))
         return Query(list(page), [*explanations, *regions], reason, page=page)
 
     def _commonest_regions(self, state: State, rng: Generator) -> list[Explanation]:

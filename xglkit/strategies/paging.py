@@ -43,12 +43,12 @@ class Survey:
 
     def doubts(self, n_rows: int, page_size: int) -> list[int]:
         """Pick the rows that between them settle the most doubt for each expected action."""
-        rows = self._rng.permutation(np.setdiff1d(self._state.unlabelled, self._answered))
+        rows = self._rng.permutation(np.setdiff1d(self._state.candidates, self._answered))
+        if not n_rows or not len(rows):
+            return []
         doubt, cost = _doubt_and_cost(self._state, rows, page_size)
         shortlist = np.argsort(-doubt / cost, kind="stable")[: max(N_DOUBTED, n_rows)]
         rows, doubt, cost = rows[shortlist], doubt[shortlist], cost[shortlist]
-        if not len(rows):
-            return []
         alike = _kernel(self._squared_distances(rows, rows), self._reach)
         covered = self._coverage(rows)
         picked: list[int] = []
@@ -101,13 +101,13 @@ def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[i
 
 def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
     """Return how much each row's label is worth knowing, and the actions that it should take."""
-    probabilities, given = state.probabilities[rows], list(state.labels.values())
+    probabilities, given = state.probabilities_at(rows), list(state.labels.values())
     counts = np.array([given.count(label) for label in state.model.classes_.tolist()]).clip(1)
     # Each class counts the same in the end, so doubt about one with few labels is worth more.
     doubt = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
     # Where the model wavers, the class that most labels have is usually the right one.
     odds = probabilities * counts
-    right = odds[np.arange(len(rows)), state.predicted_columns[rows]] / odds.sum(axis=1)
+    right = odds[np.arange(len(rows)), state.columns_at(rows)] / odds.sum(axis=1)
     return doubt, 1 - right + 1 / page_size
 
 
