@@ -86,7 +86,7 @@ class Auto(Strategy):
 
     def _commonest_regions(self, state: State, rng: Generator) -> list[Explanation]:
         # Pages soon get through the rows of a rare class. What it has missed lies in the large one.
-        commonest = state.model.classes_[np.bincount(state.predicted_columns).argmax()]
+        commonest = state.model.classes_[np.bincount(state.columns_at(state.data.sample)).argmax()]
         regions = self.overview.explain(state, None, rng)
         return [each for each in regions if each.prediction == commonest]
 

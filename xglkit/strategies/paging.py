@@ -63,11 +63,11 @@ class Survey:
         return rows.tolist()
 
     def _sample(self) -> np.ndarray:
-        rows = at_most(N_SURVEYED, self._state.unlabelled, self._rng)
-        if len(rows) == len(self._state.unlabelled) or not self._answered:
+        rows = at_most(N_SURVEYED, self._state.candidates, self._rng)
+        if len(rows) == len(self._state.candidates) or not self._answered:
             return rows
         # A rare region has a row or two in a sample. Through its remote rows it shows as a clump.
-        searched = at_most(N_SEARCHED, self._state.unlabelled, self._rng)
+        searched = at_most(N_SEARCHED, self._state.candidates, self._rng)
         remoteness = self._squared_distances(searched, self._answered).min(axis=1)
         n_remote = N_REMOTE * len(searched) // N_SEARCHED
         return np.union1d(rows, searched[np.argsort(-remoteness)[:n_remote]])
@@ -88,15 +88,15 @@ def flatness(data: Data) -> float:
     cover such a pool, and being far from them says little.
     """
     rng = generator(0, "flatness")
-    rows = rng.permutation(at_most(N_SURVEYED, np.arange(len(data)), rng))
+    rows = rng.permutation(at_most(N_SURVEYED, data.sample, rng))
     spacing, reach = _scales(_squared_distances(data, rows[:N_PROBES], rows))
     # On a plane the ratio is REACH for means, and that over ln 2 for these medians.
     return reach / spacing * np.log(2) / REACH
 
 
 def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
-    vectors = data.vectors
-    return euclidean_distances(vectors[rows], vectors[others], squared=True).astype(np.float32)
+    first, second = data.vectors_at(rows), data.vectors_at(others)
+    return euclidean_distances(first, second, squared=True).astype(np.float32)
 
 
 def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
