@@ -160,6 +160,8 @@ def test_a_table_from_no_labels_to_a_model(user, command):
     user.apply("joined is irrelevant everywhere")
     assert user.row() == pending
     user.go("o", "Model overview")
+    page.get_by_role("combobox", name="Regions").select_option("Clusters of similar rows")
+    user.sees("Roughly")
     page.get_by_role("combobox", name="Regions").select_option("Exact rules: a tree")
     expect(page.locator(".region", has_text="Roughly")).to_have_count(0)
     user.press("j")
@@ -182,6 +184,7 @@ def test_a_table_from_no_labels_to_a_model(user, command):
     user.sees(f"The rule covers {(X['age'] > 45).sum()} rows")
     user.apply("Rows where age > 45 are bad")
     user.go("o", "Model overview")
+    page.get_by_role("combobox", name="Regions").select_option("Clusters of similar rows")
     expect(page.locator(".region .badge").first).to_be_visible()
 
     labelled = pd.read_excel(
@@ -217,7 +220,7 @@ def test_texts_from_no_labels_to_a_model(user, command):
     user.sees("keeps 1 unsaved answer")
     url = command.start("tickets.jsonl", port=command.port)
     user.sees("The token is missing or old")
-    user.open(url)
+    user.open(f"{url}#case")
     user.sees("8 of 120 rows labelled")
 
     user.row()

@@ -215,9 +215,9 @@ def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys)
     table.to_csv(tmp_path / "t.csv", index=False)
     command = ["teach", str(tmp_path / "t.csv"), "--label", "Topic", "--terminal"]
     for _ in range(2):
-        monkeypatch.setattr("sys.stdin", io.StringIO("billing\n\n/quit\n"))
+        monkeypatch.setattr("sys.stdin", io.StringIO("\n/quit\n"))
         assert main(command) == 0
-    assert "10 rows labelled" in capsys.readouterr().out
+    assert "19 rows labelled" in capsys.readouterr().out
 
     table.loc[50, "topic"] = "billing"
     table.to_csv(tmp_path / "t.csv", index=False)

@@ -139,7 +139,7 @@ def test_a_clash_names_both_packages_and_either_can_be_chosen(install, capsys):
 def test_a_plugin_cannot_take_over_a_built_in(install):
     install("usurper", "xal", WORKING)
     with pytest.warns(UserWarning, match="usurper and xglkit"):
-        assert type(xk.Session(["a"]).strategy.machine) is xk.strategies.XAL
+        assert type(xk.Session(["a"], strategy="mixed").strategy.machine) is xk.strategies.XAL
 
 
 def test_a_component_that_needs_arguments_cannot_go_by_name():

@@ -170,7 +170,7 @@ def test_audit_labels_score_the_model_and_never_train_it(people):
     session.tell([xk.AuditLabel(row, people.y[row]) for row in rows])
 
     estimate = session.accuracy()
-    assert estimate.accuracy == np.mean(session.model.predict(people.X)[rows] == people.y[rows])
+    assert estimate.low <= session.model.score(people.X, people.y) <= estimate.high
     assert estimate.low < estimate.accuracy <= estimate.high
     assert (estimate.n_rows, len(session.labels)) == (20, 40)
     assert np.array_equal(session.state.probabilities, before)

@@ -17,6 +17,8 @@ from .core.errors import FitError, InputError, PluginError, SessionFileError, Xg
 from .core.feedback import (
     AddClass,
     AuditLabel,
+    ConfirmedLabel,
+    ConfirmPage,
     Feedback,
     Irrelevant,
     Label,
@@ -27,6 +29,7 @@ from .core.feedback import (
 )
 from .core.history import Turn
 from .core.interfaces import Explainer, Oracle, Strategy, Update
+from .core.pages import confirm_page
 from .core.query import Explanation, Query
 from .core.recipe import Recipe
 from .core.rules import Condition, Rule
@@ -34,6 +37,7 @@ from .core.state import State
 from .experiments.comparison import compare
 from .exports import export
 from .loop import run
+from .oracles.fair import FairOracle
 from .oracles.simulated import SimulatedOracle
 from .oracles.terminal import TerminalOracle
 from .proof.checking import Checks, check
@@ -49,10 +53,13 @@ __all__ = [
     "AuditLabel",
     "Checks",
     "Condition",
+    "ConfirmPage",
+    "ConfirmedLabel",
     "ConstrainSign",
     "Dismiss",
     "Explainer",
     "Explanation",
+    "FairOracle",
     "Feedback",
     "FitError",
     "FixReport",
@@ -84,6 +91,7 @@ __all__ = [
     "bugs",
     "check",
     "compare",
+    "confirm_page",
     "data",
     "datasets",
     "experiments",

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.stats import binomtest
 
+from xglkit.core.auditing import draw_audit
 from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
 from xglkit.core.data import Data
@@ -21,21 +21,21 @@ from xglkit.core.errors import (
     PluginError,
     SessionFileError,
     check_count,
-    check_number,
     unknown,
 )
 from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Event, History, Started, Told, Turn, Undone
+from xglkit.core.history import Asked, Drawn, Event, History, Started, Told, Turn, Undone
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
 from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
 from xglkit.core.ledger import Ledger
 from xglkit.core.models import check_estimator
+from xglkit.core.overviews import Overviews
 from xglkit.core.plugins import resolve
+from xglkit.core.quality import Estimate, estimate_quality
 from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
 from xglkit.core.regions import explain_within
-from xglkit.core.reports import Estimate
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.data import as_data
@@ -73,8 +73,8 @@ class Session:
     >>> _ = session.tell([xk.Label(0, "spam"), xk.Label(1, "ham")])
     >>> session.model.predict(["cheap"]).tolist()
     ['spam']
-    >>> session.ask().rows in ([2], [3])
-    True
+    >>> sorted(session.ask().page.items())
+    [(2, 'spam'), (3, 'ham')]
     """
 
     def __init__(
@@ -102,6 +102,7 @@ class Session:
         self._trainer = Trainer(data, estimator, resolved, self._ledger.start)
         self._state = self._trainer.state(self._history)
         self._query: Query | None = None
+        self._overviews = Overviews()
         if self._ledger.is_new:
             self._ledger.begin()
 
@@ -281,13 +282,15 @@ class Session:
         resolved = resolve(explainer, Explainer)
         self._check_model()
         if rows is None:
-            found = resolved.explain(self._state, None, self.rng("explain"))
+            found = self._overviews.explain(resolved, self._state, self.rng("explain"))
         else:
             found = explain_within(resolved, self._state, rows, self.rng("explain"))
         return Explanations.of(self._state.data, found)
 
     def audit(self, n_rows: int) -> list[int]:
         """Draw unlabelled rows at random, to be answered with `AuditLabel`.
+
+        Likely mistakes and rare classes get a higher chance, which is saved and allowed for.
 
         Parameters
         ----------
@@ -297,11 +300,14 @@ class Session:
         -------
         list of int
         """
-        order = generator(self._history.start.seed, "audit").permutation(len(self._state.data))
-        return order[self._state.is_unlabelled[order]][: check_count("n_rows", n_rows)].tolist()
+        self.refresh()
+        odds = draw_audit(self._state, check_count("n_rows", n_rows), self.rng("audit"))
+        if not odds.items() <= self._history.audit_odds.items():
+            self._commit(Drawn(odds))
+        return list(odds)
 
     def accuracy(self, confidence: float = 0.9) -> Estimate:
-        """Estimate the model's accuracy on unlabelled rows, from the audit labels alone.
+        """Estimate the model's accuracy and each class's quality on the pool, from the audit.
 
         Parameters
         ----------
@@ -312,12 +318,7 @@ class Session:
         Estimate
         """
         self._check_model()
-        if not (audit := self._history.audit):
-            raise InputError("No row is audited. Tell an AuditLabel for each row of `audit(20)`.")
-        right = sum(bool(self._state.predictions[row] == label) for row, label in audit.items())
-        level = check_number("confidence", confidence)
-        low, high = binomtest(right, len(audit)).proportion_ci(level, method="wilson")
-        return Estimate(right / len(audit), float(low), float(high), len(audit))
+        return estimate_quality(self._state, confidence)
 
     def refresh(self) -> None:
         """Take in what others have written to the session file, as every ask and tell does."""

@@ -64,7 +64,7 @@ def parser() -> argparse.ArgumentParser:
         help="a strategy, or passive (default: random, uncertainty, xal, xgl and passive)",
     )
     add("--explainer", metavar="NAME", help="the explainer of each method that shows one")
-    add("--oracle", metavar="NAME", default="simulated", help="default: simulated")
+    add("--oracle", metavar="NAME", help="default: fair for auto, and else simulated")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")
     add("--relevant", metavar="FEATURE", action="append", help="a column or word that matters")
     add("--rounds", metavar="N", type=int, default=50, help="turns in a run (default: 50)")

@@ -71,9 +71,12 @@ def explanations(shown: Iterable[Any]) -> str:
 
 def query(shown: Any, data: Any) -> str:
     """Return a query's reason, and its explanations or else its rows."""
-    rows = [] if shown.explanations else shown.rows[:MOST_ROWS_SHOWN]
-    listed = [[str(row), data.html(row, {}) if data else ""] for row in rows]
-    body = table(["Row", ""], listed) if listed else explanations(shown.explanations)
+    rows = shown.page or ([] if shown.explanations else shown.rows[:MOST_ROWS_SHOWN])
+    names = [f"{row}: {shown.page[row]}" if shown.page else str(row) for row in rows]
+    contents = [data.html(row, {}) if data else "" for row in rows]
+    listed = [[text(name), content] for name, content in zip(names, contents, strict=True)]
+    body = table(["Row", ""], listed) if listed else ""
+    body += explanations(shown.explanations) if shown.explanations else ""
     return f"<p>{text(shown.reason)}</p>{body}"
 
 

@@ -176,6 +176,8 @@ class Query(Record):
         Why this is asked, in words for a person.
     oracle_picks : bool
         Whether the oracle chooses among the rows. Always true when regions are shown.
+    page : dict of int to label
+        The prediction for each of the rows, if they are to be answered with `confirm_page`.
     data : Data or None
         The pool, so that rows can be drawn. A session fills it in, and does not save it.
 
@@ -189,6 +191,7 @@ class Query(Record):
     explanations: list[Explanation] = field(default_factory=list)
     reason: str = ""
     oracle_picks: bool = False
+    page: dict[int, LabelValue] = field(default_factory=dict)
     data: Data | None = field(default=None, compare=False, metadata={"saved": False})
 
     def __post_init__(self) -> None:
@@ -223,7 +226,9 @@ class Query(Record):
 
     def __str__(self) -> str:
         shown = [str(each) for each in self.explanations]
-        if not shown and not self.oracle_picks:
+        if self.page:
+            shown = [*(f"Row {row}: {label}" for row, label in self.page.items()), *shown]
+        elif not shown and not self.oracle_picks:
             shown = [f"Row {row}" for row in self.rows]
         return "\n".join([self.reason, *shown]).strip()
 

@@ -13,6 +13,7 @@ from xglkit.core.advice import (
 from xglkit.core.feedback import (
     AddClass,
     AuditLabel,
+    ConfirmPage,
     Feedback,
     Irrelevant,
     Label,
@@ -32,6 +33,8 @@ def in_words(item: Feedback) -> str:
             return f"Row {row} is {label}"
         case AuditLabel(row, label):
             return f"Audited row {row} is {label}"
+        case ConfirmPage():
+            return "Confirmed a page"
         case Skip(row):
             return f"Skipped row {row}"
         case AddClass(label):

@@ -37,9 +37,7 @@ class ErrorRegions(Explainer):
         data, known = state.data, labelled_among(state, rows)
         rows = np.arange(len(data)) if rows is None else np.sort(rows)
         wrong = known_mistakes(state, known)
-        paths = (
-            Tree(self.n_regions).learn(Sample(state, known, wrong), rng) if wrong.any() else [()]
-        )
+        paths = [path for path, _ in Tree(self.n_regions).learn(Sample(state, known, wrong), rng)]
         ranked = []
         for rule in map(tidier(data), paths):
             selected = data.select(rule)

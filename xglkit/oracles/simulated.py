@@ -11,11 +11,14 @@ from scipy.special import softmax
 from xglkit.core.advice import Dismiss, SameMeaning
 from xglkit.core.data import Data
 from xglkit.core.errors import InputError, check_count, check_number
-from xglkit.core.feedback import Feedback, Irrelevant, Label
+from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
 from xglkit.core.interfaces import Oracle
 from xglkit.core.labels import LabelValue, true_labels
+from xglkit.core.pages import confirm_page
 from xglkit.core.query import Explanation, Query
+from xglkit.core.randomness import generator
 from xglkit.core.state import State
+from xglkit.oracles.marks import Knowledge, words_on_screen, words_to_mark
 from xglkit.oracles.relevance import relevant_features
 
 
@@ -24,6 +27,9 @@ class SimulatedOracle(Oracle):
 
     Given rows, it labels them. If a row comes with an explanation and the prediction is right, it
     marks the features that are not relevant, as the CAIPI user does.
+
+    Given a page, it confirms it but for the mistakes. It marks up to two telling words in those
+    rows, and the cited columns that matter nowhere.
 
     Given regions, it is the XGL paper's user. It draws a region by a softmax over their numbers
     of mistakes, and labels the mistake nearest the prototype, or a random row once none is left.
@@ -88,19 +94,18 @@ class SimulatedOracle(Oracle):
         self._classes = np.unique(self._y).tolist()
         self._read = np.zeros(len(self._y), dtype=bool)
         self._knowledge: tuple[Data | None, Collection[str]] = (None, ())
+        self._background: Knowledge | None = None
 
     @property
     def rows_read(self) -> int:
         return int(self._read.sum())
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
-        if len(self._y) != len(state.data):
-            raise InputError(
-                f"The length of y is {len(self._y)}, but the session has {len(state.data)} rows. "
-                "Give the oracle one label per row."
-            )
+        self._check_length(state)
         if query.regions:
             rows = self._mistakes(state, query, rng)
+        elif query.page:
+            return self._read_page(state, query.rows, query.explanations, rng)
         else:
             rows = self._search(state, query, rng) if query.oracle_picks else query.rows
         labels = {row: self._label(row, rng) for row in rows}
@@ -146,12 +151,21 @@ class SimulatedOracle(Oracle):
             self._knowledge = (data, known)
         return data.features_of(row, self._knowledge[1])
 
+    def _check_length(self, state: State) -> None:
+        if len(self._y) != len(state.data):
+            raise InputError(
+                f"The length of y is {len(self._y)}, but the session has {len(state.data)} rows. "
+                "Give the oracle one label per row."
+            )
+
     def _truth(self, rows: Any) -> np.ndarray:
         self._read[rows] = True
         return self._y[rows]
 
     def _label(self, row: int, rng: Generator) -> LabelValue:
-        label = self._truth(row).item()
+        return self._fallibly(self._truth(row).item(), rng)
+
+    def _fallibly(self, label: LabelValue, rng: Generator) -> LabelValue:
         others = [other for other in self._classes if other != label]
         return others[rng.integers(len(others))] if others and rng.random() < self.noise else label
 
@@ -161,6 +175,50 @@ class SimulatedOracle(Oracle):
         if not agreed and isinstance(choices[0], Label):  # the row is of a third class
             return [Label(choices[0].row, self._truth(choices[0].row).item())]
         return agreed[:1]
+
+    def _read_page(
+        self, state: State, rows: list[int], explanations: list[Explanation], rng: Generator
+    ) -> list[Feedback]:
+        page = dict(zip(rows, state.predictions_at(rows).tolist(), strict=True))
+        labels = {row: self._label(row, rng) for row in rows}
+        feedback = confirm_page(page, labels)
+        if not self.completeness:
+            return feedback
+        marks = self._keywords(state, rows, rng)
+        for each in (each for each in explanations if each.is_local and each.prototype in page):
+            if not callable(self.relevant):
+                marks += self._useless_columns(state, each)
+            else:
+                feedback += self.corrections(state, each, labels[each.prototype], rng)
+        return feedback + [mark for mark in marks if rng.random() < self.completeness]
+
+    def _knowledge_of(self, data: Data) -> Knowledge:
+        if self._background is None or self._background.data is not data:
+            self._background = Knowledge(data, self._y)
+        return self._background
+
+    def _keywords(self, state: State, rows: list[int], rng: Generator) -> list[Feedback]:
+        data = state.data
+        if not (shown := words_on_screen(data, rows)):
+            return []
+        if self.relevant is not None:
+            shown &= {word for row in rows for word in self.relevant_in(data, row)}
+        telling = self._knowledge_of(data).telling_words
+        words = words_to_mark(state, telling, shown)
+        return [Relevant(word, self._fallibly(telling[word], rng)) for word in words]
+
+    def _useless_columns(self, state: State, explanation: Explanation) -> list[Feedback]:
+        def is_misjudged(column: str) -> bool:
+            # Once and for all, or a column that is cited often would be struck out in the end.
+            return generator(state.history.start.seed, f"judge {column}").random() < self.noise
+
+        left = [name for name in state.data.columns if name not in state.unseen]
+        relevant = set(self.relevant_in(state.data, explanation.prototype))
+        if self.relevant is None:
+            relevant |= self._knowledge_of(state.data).related_columns
+        cited = [name for name in explanation.weights if name in left]
+        useless = [name for name in cited if (name in relevant) == is_misjudged(name)]
+        return [Irrelevant(name) for name in useless[: len(left) - 1]]
 
     def _irrelevant(self, data: Data, explanation: Explanation, rng: Generator) -> list[str]:
         if not explanation.weights or not self.completeness:
@@ -173,6 +231,9 @@ class SimulatedOracle(Oracle):
 
     def _mistakes(self, state: State, query: Query, rng: Generator) -> list[int]:
         offered = np.array(query.rows, dtype=int)
+        if query.page:  # the regions are on offer beside it
+            offered = np.concatenate([offered, *(region.rows for region in query.regions)])
+            offered = np.intersect1d(offered, state.unlabelled)
         wrong = np.zeros(len(self._y), dtype=bool)
         wrong[offered] = self._truth(offered) != state.predictions[offered]
         regions = [np.array(region.rows) for region in query.regions]

@@ -15,6 +15,7 @@ from xglkit.core.printing import printable
 from xglkit.core.query import Explanation, Query
 from xglkit.core.regions import explain_within
 from xglkit.core.state import State
+from xglkit.oracles.terminal_page import PageForm
 
 PAGE_SIZE = 10
 COMMANDS = """\
@@ -29,6 +30,7 @@ class TerminalOracle(Oracle):
     """A person who answers at a prompt.
 
     Shown a row, they type its class and then mark features of its explanation as irrelevant.
+    Shown a page, they type its exceptions and confirm the rest.
     Shown regions, they open, search and drill into them, and label rows or whole rules. Quitting
     keeps every answer given. Shown findings, they type the number of a choice.
 
@@ -55,7 +57,9 @@ class TerminalOracle(Oracle):
                 _say(str(each))
         _say(f"\n{query.reason}")
         try:
-            if query.oracle_picks:
+            if query.page:
+                dialogue.ask_about_page(query)
+            elif query.oracle_picks:
                 _Browser(dialogue, query, self.explainer, rng).run()
             else:
                 local = {each.prototype: each for each in query.explanations if each.is_local}
@@ -95,6 +99,18 @@ class _Dialogue:
         self.feedback.append(Label(row, label))
         if explanation and explanation.weights:
             self._ask_for_corrections(row, list(explanation.weights))
+
+    def ask_about_page(self, query: Query) -> None:
+        form = PageForm(self.state, query, self.find_class)
+        _say(str(form))
+        while words := _split(_prompt("page> ")):
+            try:
+                if reply := form.obey(words):
+                    _say(reply)
+            except InputError as error:
+                _say(str(error))
+            self.feedback = form.feedback(confirmed=False)
+        self.feedback = form.feedback(confirmed=True)
 
     def ask_to_choose(self, finding: Explanation) -> None:
         row = finding.prototype

@@ -45,7 +45,7 @@ def plot_learning_curves(
         runs = curves[curves["method"] == method].dropna(subset=y)
         if runs.empty:
             continue
-        by_round = runs.groupby("round")
+        by_round = _carried_on(runs).groupby("round")
         cost, mean = by_round[x].mean(), by_round[y].mean()
         if _learns_nothing(runs):
             handles[method] = ax.axhline(mean.iloc[0], color="grey", linestyle="--", linewidth=1.2)
@@ -83,6 +83,13 @@ def plot_narrative_bias(comparison: Any, *, x: str = "labels", ax: Axes | None =
     ax.axhline(0, color="black", linewidth=0.8)
     ax.set_ylabel("narrative bias (above 0: oversold)")
     return ax
+
+
+def _carried_on(runs: pd.DataFrame) -> pd.DataFrame:
+    """Let a fold that ends early, as on a budget, keep its last values so that means stay fair."""
+    indexed = runs.set_index(["fold", "round"])
+    every = pd.MultiIndex.from_product(indexed.index.levels)
+    return indexed.reindex(every).groupby("fold").ffill().reset_index()
 
 
 def _learns_nothing(runs: pd.DataFrame) -> bool:

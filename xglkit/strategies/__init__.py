@@ -1,6 +1,7 @@
 """Strategies: who picks the next row, and what is shown with it."""
 
 from xglkit.strategies.activeml import ActiveML
+from xglkit.strategies.auto import Auto
 from xglkit.strategies.committee import QueryByCommittee
 from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLRules, XGLTree
 from xglkit.strategies.machine import XAL, Density, MachineInitiated, Random, Uncertainty
@@ -11,6 +12,7 @@ __all__ = [
     "XAL",
     "XGL",
     "ActiveML",
+    "Auto",
     "Density",
     "Guided",
     "HumanInitiated",

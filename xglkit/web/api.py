@@ -19,7 +19,7 @@ from xglkit.core.query import Query as Question
 from xglkit.core.records import encode
 from xglkit.exports.folder import export_files
 from xglkit.strategies import XAL
-from xglkit.web import debugging, replies
+from xglkit.web import debugging, replies, teaching
 from xglkit.web.browsing import find_rows, picture
 from xglkit.web.replies import Json
 from xglkit.web.requests import Answer, Paged, RowFilter, Setup, Undo
@@ -33,7 +33,7 @@ def create_app(workbench: Workbench) -> FastAPI:
     # The interactive docs would load their scripts from the network.
     app = FastAPI(title="xglkit", version=__version__, docs_url=None, redoc_url=None)
     app.state.workbench = workbench
-    for routes in (router, debugging.router):
+    for routes in (router, debugging.router, teaching.router):
         app.include_router(routes)
     for kind in (XglkitError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _explain_error)
@@ -131,12 +131,18 @@ def case(bench: Bench, row: int | None = None, explainer: str | None = None) -> 
     with bench.exclusive() as session:
         state, found, reason = session.state, [], ""
         if row is None:
-            if (query := session.ask()) and (query.oracle_picks or not query.rows):
+            if (
+                (query := session.ask())
+                and not query.page
+                and (query.oracle_picks or not query.rows)
+            ):
                 query = XAL().propose(state, session.rng("ask")) if state.unlabelled.size else None
             if query is None:
                 return {"row": None}
             row, reason = query.rows[0], query.reason
-            found = [each for each in query.explanations if each.prototype == row]
+            found = [
+                each for each in query.explanations if each.prototype == row and not query.page
+            ]
         if state.model is not None and (explainer or not found):
             found = session.explain(explainer or "lime", [row])
     shown = replies.case(state, state.data.check_row(row), next(iter(found), None))
@@ -173,7 +179,8 @@ def regions(bench: Bench, explainer: str | None = None, within: str | None = Non
             found = session.explain(explainer or ("tree" if is_mixed else "medoids"), region)
         else:
             query = None if explainer else session.ask()
-            found = (query and query.regions) or session.explain(explainer or "medoids")
+            own = query.regions if query and not query.page else []
+            found = own or session.explain(explainer or "tree")
         shown = [replies.region(state, each) | {"id": bench.keep(each)} for each in found]
     return {"regions": shown, "status": replies.status(state)}
 
@@ -239,6 +246,8 @@ def export(bench: Bench, name: str) -> Response:
 def _view(query: Question, strategy: Strategy) -> str:
     if strategy.reviews and query.explanations:
         return "debug"
+    if query.page:
+        return "page"
     return "overview" if query.regions else "search" if query.oracle_picks else "case"
 
 

@@ -4,12 +4,13 @@ import { dialog, footer } from "./dialog.js";
 import { h } from "./dom.js";
 
 const SHORTCUTS = [
+  ["t  q", "The next page to confirm, and the model's quality"],
   ["c  o  b  /  h  e", "One case, overview, debug, search, history, export"],
   ["g", "Go to the suggested view"],
   ["1 … 9, 0", "Give a class to the case, or to the rows selected or in focus"],
   ["Enter", "Agree with the prediction, or open what is in focus"],
   ["j  k", "Next and previous feature, region or row"],
-  ["f", "Mark any feature of the case"],
+  ["f", "Mark any feature of the case, or a word of the page"],
   ["s", "Skip the case, or leave a row out of the page"],
   ["x", "Select the row in focus"],
   ["n  p", "Next and previous page"],

@@ -11,14 +11,18 @@ import { debugView } from "./views/debug.js";
 import { exportView } from "./views/export.js";
 import { historyView } from "./views/history.js";
 import { overviewView } from "./views/overview.js";
+import { pageView } from "./views/page.js";
+import { qualityView } from "./views/quality.js";
 import { regionView } from "./views/region.js";
 import { searchView } from "./views/search.js";
 
 export const PLACES = {
+  page: { title: "One page", key: "t", view: pageView },
   case: { title: "One case", key: "c", view: caseView },
   overview: { title: "Model overview", key: "o", view: overviewView },
   debug: { title: "Debug", key: "b", view: debugView },
   search: { title: "Search", key: "/", view: searchView },
+  quality: { title: "Quality", key: "q", view: qualityView },
   history: { title: "History", key: "h", view: historyView },
   export: { title: "Export", key: "e", view: exportView },
 };
