@@ -242,7 +242,7 @@ def xgl_medoids(folder):
 
 def uncertainty(folder):
     """Yield the races of plain uncertainty turns."""
-    for n_rows in (1000, 100_000):
+    for n_rows in (1000, 50_000, 500_000):
         X, y = make_classification(n_rows, 30, n_informative=10, random_state=0)
         start, model = start_of(y), LogisticRegression()
         loop, labels = (
@@ -252,7 +252,7 @@ def uncertainty(folder):
         session = xk.Session(X, model, labels=labels, strategy="uncertainty")
         next(loop)
         ours = turns(session, xk.SimulatedOracle(y))
-        yield f"Uncertainty turn, {n_rows:,} rows", race(partial(next, loop), ours, 50, 2)
+        yield f"Uncertainty turn, {n_rows:,} rows", race(partial(next, loop), ours, 30, 2)
 
 
 def grid(folder):

@@ -14,7 +14,7 @@ from xglkit.core.errors import InputError, SessionFileError
 from xglkit.core.history import History, replay
 from xglkit.core.interfaces import Strategy
 from xglkit.core.journal import Journal, is_database
-from xglkit.core.labels import spelt_as
+from xglkit.core.labels import LabelValue, spelt_as
 from xglkit.core.model_files import digest, load_model
 from xglkit.core.source import Source
 from xglkit.data.brought import kinds_for, taking_input
@@ -129,6 +129,17 @@ def resume(
 ) -> Session:
     """Open a session that was started on files, which are looked for if they are not given."""
     source, file = _source(path), file or data_file_of(path)
+    history = saved_history(path)
+    file.n_earlier = history.start.n_rows
+
+    def added(classes: Iterable[LabelValue]) -> dict[int, LabelValue]:
+        """Return the labels of any rows that were appended to the file."""
+        if len(file.cells) <= history.start.n_rows:
+            return {}
+        known = [*classes, *history.names, *(old for _, old, _ in history.renamings)]
+        labels = file.labels(source.columns).items()
+        return {row: spelt_as(known, each) for row, each in labels if row >= history.start.n_rows}
+
     source = replace(source, path=_relative(file.path, path))
     if source.embedder not in (None, DEFAULT_EMBEDDER) and not trusted:
         raise InputError(
@@ -138,15 +149,16 @@ def resume(
     if source.model is None:
         if model:
             raise InputError(f"{path} was started without a model. Name a new file with --session.")
-        return _session(file.data(source.columns), None, source, path)
+        return _session(file.data(source.columns), None, source, path, labels=added(()))
     model = model or source.locate(path, source.model)
     if model.is_file() and digest(model) != source.model_digest:
         raise SessionFileError(
             f"{model} is not the model that the session {path} started from. Restore that one, or "
             "carry the feedback over with `xglkit replay`."
         )
+    source = replace(source, model=_relative(model, path))
     data, fitted = _for_model(load_model(model, trusted=trusted), file, source.columns)
-    return _session(data, fitted, replace(source, model=_relative(model, path)), path)
+    return _session(data, fitted, source, path, labels=added(fitted.classes_.tolist()))
 
 
 def data_file_of(path: Path) -> DataFile:

@@ -15,7 +15,6 @@ from numpy.random import Generator
 from xglkit.core.auditing import draw_audit
 from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
-from xglkit.core.data import Data
 from xglkit.core.errors import (
     InputError,
     PluginError,
@@ -24,10 +23,10 @@ from xglkit.core.errors import (
     unknown,
 )
 from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Drawn, Event, History, Started, Told, Turn, Undone
+from xglkit.core.history import Asked, Drawn, Event, History, Told, Turn, Undone
 from xglkit.core.inputs import Rows
 from xglkit.core.interfaces import Explainer, Strategy, Update
-from xglkit.core.labels import LabelValue, check_classes, check_label, known_labels
+from xglkit.core.labels import LabelValue
 from xglkit.core.ledger import Ledger
 from xglkit.core.models import check_estimator
 from xglkit.core.overviews import Overviews
@@ -37,6 +36,7 @@ from xglkit.core.query import Explanation, Explanations, Query
 from xglkit.core.randomness import generator
 from xglkit.core.regions import explain_within
 from xglkit.core.rules import Rule
+from xglkit.core.starting import rows_added, start_of
 from xglkit.core.state import State
 from xglkit.data import as_data
 from xglkit.training import Trainer
@@ -96,15 +96,19 @@ class Session:
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
-        given = _start(data, labels, classes, seed, saved=path is not None)
+        given = start_of(
+            data, labels, _as_list(() if classes is None else classes), seed, saved=path is not None
+        )
         self._ledger = Ledger(None if path is None else Path(path), given)
-        _check_same_start(self._ledger.start, given, path)
-        self._trainer = Trainer(data, estimator, resolved, self._ledger.start)
-        self._state = self._trainer.state(self._history)
+        grown = rows_added(self._ledger, given, data)
+        self._trainer = Trainer(data, estimator, resolved, self._ledger.start_after(grown))
+        self._state = self._trainer.state(reduce(History.after, grown, self._history))
         self._query: Query | None = None
         self._overviews = Overviews()
         if self._ledger.is_new:
             self._ledger.begin()
+        if grown:
+            self._ledger.record(*grown)
 
     @property
     def strategy(self) -> Strategy:
@@ -164,7 +168,7 @@ class Session:
     @cached_property
     def first_state(self) -> State:
         """The state before any feedback."""
-        return self._trainer.state(History(self._ledger.start))
+        return self._trainer.state(History(self._trainer.start))
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -323,6 +327,10 @@ class Session:
     def refresh(self) -> None:
         """Take in what others have written to the session file, as every ask and tell does."""
         self._ledger.catch_up()
+        if self._history.start.n_rows != len(self._state.data):
+            raise SessionFileError(
+                f"Elsewhere, rows were added to the pool of {self.path}. Open it again on those."
+            )
         if self._history.revision != self._state.history.revision:
             self._query = None
             self._state = self._trainer.state(self._history)
@@ -380,38 +388,6 @@ class Session:
 
 def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _start(data: Data, labels: Any, classes: Any, seed: int, saved: bool) -> Started:
-    given = {} if labels is None else known_labels(labels, len(data))
-    named = () if classes is None else tuple(dict.fromkeys(map(check_label, _as_list(classes))))
-    check_classes(named)
-    return Started(
-        seed=check_count("seed", seed, minimum=0),
-        classes=named,
-        labels={data.check_row(row): label for row, label in given.items()},
-        n_rows=len(data),
-        fingerprint=data.fingerprint() if saved else "",
-        source=data.source,
-    )
-
-
-def _check_same_start(saved: Started, given: Started, path: Any) -> None:
-    if saved.fingerprint != given.fingerprint:
-        difference = (
-            f"it has {saved.n_rows} rows and X has {given.n_rows}"
-            if saved.n_rows != given.n_rows
-            else "a value, a column or the order of the rows differs"
-        )
-        raise SessionFileError(
-            f"The session {path} was made for other data: {difference}. "
-            "Pass the original data, or start a session at a new path."
-        )
-    if given.labels and given.labels != saved.labels:
-        raise SessionFileError(
-            f"The session {path} was started from other labels. Leave out `labels` to resume it, "
-            "and give new labels with `tell`."
-        )
 
 
 def _told(feedback: Any, author: str | None, state: State) -> Told:

@@ -12,7 +12,7 @@ import numpy as np
 from xglkit.core import models
 from xglkit.core.data import Data
 from xglkit.core.errors import FitError, InputError, PluginError, XglkitError
-from xglkit.core.feedback import Feedback, Label, RenameClass
+from xglkit.core.feedback import Feedback, RenameClass
 from xglkit.core.history import History, Started
 from xglkit.core.interfaces import Update
 from xglkit.core.labels import check_classes
@@ -31,7 +31,7 @@ class Trainer:
     """Builds the state that a history leads to."""
 
     def __init__(self, data: Data, estimator: Any, updates: Sequence[Update], start: Started):
-        self._data, self._updates, self._start = data, updates, start
+        self._data, self._updates, self.start = data, updates, start
         estimator = data.default_estimator() if estimator is None else data.adapt(estimator)
         self._estimator = models.prepare(estimator, draw_seed(generator(start.seed, "estimator")))
         self._brought = deepcopy(estimator) if models.is_fitted(estimator) else None
@@ -78,7 +78,7 @@ class Trainer:
 
     @cached_property
     def _first_recipe(self) -> Recipe:
-        return self._recipe(History(self._start))
+        return self._recipe(History(self.start))
 
     def _labelled(self, history: History) -> Recipe:
         _ = history.classes  # refuses a mix of strings and numbers
@@ -87,19 +87,21 @@ class Trainer:
         return Recipe(self._data.take(rows), labels, np.ones(len(rows)), rows, self._estimator)
 
     def _updated(self, recipe: Recipe, state: State) -> Recipe:
-        for item in state.feedback:
+        others = state.history.beyond_labels
+        for item in others:
             self._check_handled(item)
         for update in self._updates:
             name = type(update).__name__
-            handled = [item for item in state.feedback if update.handles(item)]
-            recipe = update.apply(recipe, handled, state, generator(self._start.seed, name))
+            # Labels are most of a long session, and xglkit's own updates have no use for them.
+            is_own = type(update).__module__.startswith("xglkit.")
+            handled = list(filter(update.handles, others if is_own else state.feedback))
+            recipe = update.apply(recipe, handled, state, generator(self.start.seed, name))
             if not isinstance(recipe, Recipe):
                 raise PluginError(f"{name}.apply must return a Recipe; got {recipe!r}.")
         return recipe
 
     def _check_handled(self, item: Feedback) -> None:
-        built_in = isinstance(item, Label) or not item.teaches
-        if not built_in and not any(update.handles(item) for update in self._updates):
+        if item.teaches and not any(update.handles(item) for update in self._updates):
             raise InputError(
                 f"No update handles {item!r}, so it would change nothing. This session's updates "
                 f"are {list(self._updates)}. Add to `updates` one whose `kinds` include "
@@ -116,7 +118,7 @@ class Trainer:
 
     @cached_property
     def _stand_ins(self) -> tuple[np.ndarray, np.ndarray] | None:
-        history = History(self._start)
+        history = History(self.start)
         sample = self._data.sample
         known = State(self._data, history, self._brought).predictions_at(sample)
         refit = self._labelled(history).fit()
@@ -127,7 +129,7 @@ class Trainer:
                 np.mean(again[known == each] == each) >= SAME_MODEL for each in np.unique(known)
             ):
                 return None
-        rng = generator(self._start.seed, "stand-ins")
+        rng = generator(self.start.seed, "stand-ins")
         share = MOST_STAND_INS // len(np.unique(known))
         by_class = [at_most(share, np.flatnonzero(known == each), rng) for each in np.unique(known)]
         chosen = np.sort(np.concatenate(by_class))

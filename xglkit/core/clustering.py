@@ -1,17 +1,35 @@
 """k-medoids on a distance matrix: greedy BUILD and best-swap PAM (Kaufman and Rousseeuw 1990)."""
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from xglkit.core.inputs import Inputs
+from xglkit.core.inputs import Inputs, dense
 
 #: A swap must lower the loss by this share, which keeps medoids still from turn to turn.
 LEAST_GAIN = 1e-3
+CELLS_IN_CACHE, MOST_DENSE_CELLS = 64_000, 2_000_000
 
 
 def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
     """Return the Euclidean distances between rows, dense or sparse."""
-    return euclidean_distances(A, B).astype(np.float32)
+    return np.sqrt(squared_distances(A, B))
+
+
+def squared_distances(A: Inputs, B: Inputs = None) -> np.ndarray:
+    """Return their squares, in single precision."""
+    other = A if B is None else B
+    # A product of sparse matrices is slow where it comes out dense.
+    if sparse.issparse(A) and other.shape[0] > 100 and A.nnz > A.shape[0] * A.shape[1] / 20:
+        A, other = dense(A), dense(other)
+    elif sparse.issparse(other) and other.shape[0] * other.shape[1] < MOST_DENSE_CELLS:
+        other = dense(other)
+    squares = safe_sparse_dot(A, -2 * other.T, dense_output=True)
+    squares += row_norms(A, squared=True)[:, None]
+    squares += row_norms(other, squared=True)
+    if B is None:
+        np.fill_diagonal(squares, 0)
+    return np.maximum(squares, 0, dtype=np.float32)
 
 
 def build(D: np.ndarray, k: int, nearest: np.ndarray | None = None) -> list[int]:
@@ -39,7 +57,9 @@ def k_medoids(
     Every label gets a medoid, however few points have it, as far as `k` allows.
     """
     labels = np.zeros(len(D)) if labels is None else labels
-    medoids = start[:k] + build(D, k - len(start), D[start].min(axis=0) if start else None)
+    medoids = start[:k]
+    if len(medoids) < k:
+        medoids += build(D, k - len(start), D[start].min(axis=0) if start else None)
 
     def is_spare() -> np.ndarray:
         return (labels[medoids][:, None] == labels[medoids]).sum(axis=1) > 1
@@ -52,9 +72,13 @@ def k_medoids(
         first, second = np.partition(D[medoids], 1, axis=0)[:2]
         # The loss of every swap at once: add the candidate, then move the points whose medoid
         # leaves to the nearer of the candidate and their second choice.
-        added = np.minimum(D, first)
         membership = np.eye(len(medoids), dtype=D.dtype)[owner]
-        loss = added.sum(axis=1, keepdims=True) + (np.minimum(D, second) - added) @ membership
+        loss = np.vstack(
+            [
+                np.minimum(block, first) @ (1 - membership) + np.minimum(block, second) @ membership
+                for block in np.array_split(D, D.size // CELLS_IN_CACHE + 1)
+            ]
+        )
         loss[(labels[:, None] != labels[medoids]) & ~is_spare()] = np.inf
         candidate, leaving = np.unravel_index(loss.argmin(), loss.shape)
         if loss.min() >= first.sum() * (1 - LEAST_GAIN):

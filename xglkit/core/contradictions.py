@@ -54,8 +54,11 @@ class _Lean(NamedTuple):
 
 def contradictions(history: History, data: Data) -> list[Contradiction]:
     """Return every contradiction in the feedback in force, the latest first."""
+    if not history.conflicts and not any(item.teaches for item in history.beyond_labels):
+        return []
     said = [_Said(turn.id, turn.author, item) for turn in history.turns for item in turn.feedback]
-    found = [*_on_rows(said, history, data), *_on_features(said, history), *_on_verdicts(said)]
+    others = [each for each in said if not isinstance(each.item, Label)]
+    found = [*_on_rows(said, history, data), *_on_features(others, history), *_on_verdicts(others)]
     return sorted(dict.fromkeys(found), key=lambda each: -each.turns[1])
 
 

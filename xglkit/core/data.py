@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows
 from xglkit.core.models import probabilities
 from xglkit.core.randomness import at_most, generator
+from xglkit.core.recent import Recent
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.showing import Shown
 
@@ -91,11 +93,23 @@ class Data(Shown):
 
     def select(self, rule: Rule) -> np.ndarray:
         """Return the mask of the rows that a rule selects."""
-        mask = np.full(len(self), rule.among is None)
-        mask[[self.check_row(row) for row in rule.among or ()]] = True
-        for condition in rule.conditions:
-            mask &= self.meets(condition)
+        mask = np.unpackbits(self.bits(*rule.conditions), count=len(self)).view(bool)
+        if rule.among is not None:
+            mask &= np.isin(np.arange(len(self)), [self.check_row(row) for row in rule.among])
         return mask
+
+    def bits(self, *conditions: Condition) -> np.ndarray:
+        """Return the mask of the rows that meet all these conditions, packed by ``np.packbits``."""
+        bits = self._masks.get(None, lambda: np.packbits(np.ones(len(self), dtype=bool)))
+        for each in conditions:
+            # By its spelling, since 1 equals True and names another level.
+            bits = bits & self._masks.get(repr(each), lambda: np.packbits(self.meets(each)))  # noqa: B023
+        return bits
+
+    def having_any(self, words: Iterable[str]) -> np.ndarray:
+        """Return the mask of the rows that have at least one of some words."""
+        bits = [self._masks.get((w,), lambda: np.packbits(self.amounts(w) > 0)) for w in words]  # noqa: B023
+        return np.unpackbits(np.bitwise_or.reduce(bits), count=len(self)).view(bool)
 
     def eraser(self, features: Collection[str]) -> Any:
         """Return a frozen transformer that takes all information out of these features."""
@@ -187,9 +201,10 @@ class Data(Shown):
     def meets(self, condition: Condition) -> np.ndarray:
         """Return the mask of the rows that meet a condition."""
 
-    def only_value(self, feature: str, mask: np.ndarray) -> Condition | None:
-        """Return "feature is value", if all these rows have one level of a categorical column."""
-        return None
+    def level_in(self, row: int, feature: str) -> Condition | None:
+        """Return "feature is value" as it holds in a row, if the feature is a category."""
+        is_category = self.kinds.get(feature) == "category"
+        return rule.conditions[0] if is_category and (rule := self.rule_for(row, feature)) else None
 
     def lost_with(self, features: frozenset[str]) -> frozenset[str]:
         """Return these features and all that goes when they are erased, such as a text's words."""
@@ -206,3 +221,7 @@ class Data(Shown):
     @abstractmethod
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         """Return a picklable function that erases features and holds no row of the pool."""
+
+    @cached_property
+    def _masks(self) -> Recent:
+        return Recent(256)

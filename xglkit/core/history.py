@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -21,6 +22,9 @@ from xglkit.core.labels import LabelValue, check_classes
 from xglkit.core.query import Query
 from xglkit.core.records import Record
 from xglkit.core.source import Source
+
+#: For each row, each author's label.
+Votes = dict[int, dict[str | None, LabelValue]]
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,16 @@ class Drawn(Record):
     odds: dict[int, float]
 
 
-Event = Asked | Told | Undone | Drawn
+@dataclass(frozen=True)
+class Grown(Record):
+    """Rows were appended to the pool, some perhaps with starting labels."""
+
+    n_rows: int
+    fingerprint: str
+    labels: dict[int, LabelValue]
+
+
+Event = Asked | Told | Undone | Drawn | Grown
 
 
 @dataclass(frozen=True)
@@ -108,6 +121,8 @@ class History:
         Each change of a class's name, undone or not: its revision, the old name and the new.
     audit_odds : dict of int to float
         For each row drawn for an audit, its chance at the latest draw that gave it.
+    stale_audit : frozenset of int
+        The rows that were drawn for an audit before the pool last grew.
     """
 
     start: Started
@@ -117,16 +132,19 @@ class History:
     keys: frozenset[str] = frozenset()
     renamings: tuple[tuple[int, LabelValue, LabelValue], ...] = ()
     audit_odds: dict[int, float] = field(default_factory=dict)
+    stale_audit: frozenset[int] = frozenset()
 
     def after(self, event: Event) -> Self:
         """Return the history once an event has happened."""
         match event:
             case Asked(query):
-                return replace(self, shown=query)
+                return self._but(shown=query)
             case Drawn(odds):
-                return replace(self, audit_odds=self.audit_odds | odds)
+                return self._but(audit_odds=self.audit_odds | odds)
+            case Grown():
+                return self._grown(event)
             case Told():
-                return replace(self, revision=self.revision + 1)._told(event)
+                return self._but(revision=self.revision + 1)._told(event)
             case Undone(turn):
                 return replace(self, revision=self.revision + 1)._undone(turn)
 
@@ -150,51 +168,54 @@ class History:
         return tuple(item for turn in self.turns for item in turn.feedback)
 
     @cached_property
-    def votes(self) -> dict[int, dict[str | None, LabelValue]]:
+    def beyond_labels(self) -> tuple[Feedback, ...]:
+        """The same less the labels, which are most of a long session."""
+        return _beyond_labels(self.feedback)
+
+    @cached_property
+    def votes(self) -> Votes:
         """Each author's latest label for each row that was told, oldest first."""
-        votes: dict[int, dict[str | None, LabelValue]] = {}
+        votes: Votes = {}
         for turn in self.turns:
-            for item in turn.feedback:
-                if isinstance(item, Label):
-                    by_author = votes.setdefault(item.row, {})
-                    by_author.pop(turn.author, None)
-                    by_author[turn.author] = item.label
+            votes |= _votes_of(turn, votes)
         return votes
 
     @cached_property
-    def conflicts(self) -> dict[int, dict[str | None, LabelValue]]:
+    def conflicts(self) -> Votes:
         """The votes on the rows on which authors disagree."""
-        return {row: votes for row, votes in self.votes.items() if len(set(votes.values())) > 1}
+        return {
+            row: votes
+            for row, votes in self.votes.items()
+            if len(votes) > 1 and len(set(votes.values())) > 1
+        }
 
     @cached_property
     def labels(self) -> dict[int, LabelValue]:
         """The label of each row: the authors' majority, then the latest, then the starting one."""
-        told = {row: _majority(list(votes.values())) for row, votes in self.votes.items()}
-        return self.start.labels | told
+        return self.start.labels | _winners(self.votes)
 
     @cached_property
     def audit(self) -> dict[int, LabelValue]:
         """The audit labels of the rows that the model is not trained on."""
-        audit = (item for item in self.feedback if isinstance(item, AuditLabel))
+        audit = (item for item in self.beyond_labels if isinstance(item, AuditLabel))
         return {item.row: item.label for item in audit if item.row not in self.labels}
 
     @cached_property
     def settled(self) -> list[int]:
         """The rows that are not offered again."""
-        skipped = (item.row for item in self.feedback if isinstance(item, Skip))
+        skipped = (item.row for item in self.beyond_labels if isinstance(item, Skip))
         return [*self.labels, *self.audit, *skipped]
 
     @cached_property
     def ignored(self) -> frozenset[str]:
         """The features that are irrelevant everywhere."""
-        marks = (item for item in self.feedback if isinstance(item, Irrelevant))
+        marks = (item for item in self.beyond_labels if isinstance(item, Irrelevant))
         return frozenset(name for item in marks if item.row is None for name in item.features)
 
     @cached_property
     def classes(self) -> tuple[LabelValue, ...]:
         """Every class that was declared or is in use."""
-        others = (item for item in self.feedback if not isinstance(item, Label))
-        named = _named_in(others)
+        named = _named_in(self.beyond_labels)
         return check_classes([*self.start.classes, *self.labels.values(), *named])
 
     @cached_property
@@ -215,7 +236,34 @@ class History:
                 history = history._renamed(item.old, item.new)
         turn = Turn(self.shown, told.feedback, told.author, told.change, self.revision)
         keys = self.keys if told.key is None else self.keys | {told.key}
-        return replace(history, turns=(*history.turns, turn), shown=None, keys=keys)
+        after = replace(history, turns=(*history.turns, turn), shown=None, keys=keys)
+        if "labels" in vars(history):  # then go on from there, or each turn would go through all
+            votes = _votes_of(turn, history.votes)
+            vars(after).update(
+                feedback=history.feedback + turn.feedback,
+                beyond_labels=history.beyond_labels + _beyond_labels(turn.feedback),
+                votes=history.votes | votes,
+                labels=history.labels | _winners(votes),
+            )
+        return after
+
+    def _but(self, **changes: Any) -> Self:
+        """Change what has no bearing on the feedback, and keep all that was worked out from it."""
+        history = copy(self)
+        vars(history).update(changes)
+        return history
+
+    def _grown(self, grown: Grown) -> Self:
+        labels = {row: self.present_name(label) for row, label in grown.labels.items()}
+        start = replace(
+            self.start,
+            n_rows=grown.n_rows,
+            fingerprint=grown.fingerprint,
+            labels=self.start.labels | labels,
+        )
+        # The new rows had no chance in an audit so far, which so says nothing of the grown pool.
+        audited = frozenset(self.audit) | self.audit_odds.keys()
+        return replace(self, start=start, shown=None, stale_audit=self.stale_audit | audited)
 
     def _undone(self, turn_id: int) -> Self:
         undone = self.turn(turn_id)
@@ -263,6 +311,23 @@ def _named_in(feedback: Iterable[Feedback]) -> list[LabelValue]:
     return [label for item in feedback if (label := getattr(item, "label", None)) is not None]
 
 
-def _majority(labels: list[LabelValue]) -> LabelValue:
-    # Among equal counts, `most_common` keeps the order of first appearance.
-    return labels[0] if len(labels) == 1 else Counter(reversed(labels)).most_common(1)[0][0]
+def _beyond_labels(feedback: Iterable[Feedback]) -> tuple[Feedback, ...]:
+    return tuple(item for item in feedback if not isinstance(item, Label))
+
+
+def _votes_of(turn: Turn, earlier: Votes) -> Votes:
+    """Return the votes on the rows that a turn labels, with its author's last."""
+    labels = {item.row: item.label for item in turn.feedback if isinstance(item, Label)}
+    return {
+        row: {who: was for who, was in earlier.get(row, {}).items() if who != turn.author}
+        | {turn.author: label}
+        for row, label in labels.items()
+    }
+
+
+def _winners(votes: Votes) -> dict[int, LabelValue]:
+    def majority(labels: list[LabelValue]) -> LabelValue:
+        # Among equal counts, `most_common` keeps the order of first appearance.
+        return labels[0] if len(labels) == 1 else Counter(reversed(labels)).most_common(1)[0][0]
+
+    return {row: majority(list(by_author.values())) for row, by_author in votes.items()}

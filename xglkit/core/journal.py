@@ -102,6 +102,9 @@ class Journal:
         # A view or a trigger would run its author's SQL.
         if application != APPLICATION_ID or kinds & {"view", "trigger"}:
             raise SessionFileError(f"{self.path} is not an xglkit session. Choose another path.")
+        # Damage to the file's own structure can hide its last events, and no checksum would tell.
+        if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise SessionFileError(f"The session file {self.path} is damaged. {DAMAGED}")
         if version > FORMAT_VERSION:
             raise SessionFileError(
                 f"{self.path} has format version {version}, and this xglkit reads up to "

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import reduce
 from pathlib import Path
 
-from xglkit.core.history import Event, History, Started, replay
+from xglkit.core.history import Event, Grown, History, Started, replay
 from xglkit.core.journal import Journal
 
 
@@ -19,8 +19,9 @@ class Ledger:
         self._journal = None if path is None else Journal(path)
         events = self._journal.read(0) if self._journal else []
         self.path = self._journal.path if self._journal else None
-        #: As it was saved, or else as given.
+        #: As it was saved, with any rows added since and the classes' first names. Or as given.
         self.start: Started = events[0] if events else start
+        self.start = self.start_after([each for each in events if isinstance(each, Grown)])
         self._seen = (len(events), replay(events or [start]))
 
     @property
@@ -32,6 +33,10 @@ class Ledger:
     def is_new(self) -> bool:
         """Whether nothing was written yet, not even the start."""
         return not self._seen[0]
+
+    def start_after(self, grown: list[Grown]) -> Started:
+        """Return the start as it would have been with more rows."""
+        return reduce(History.after, grown, History(self.start)).start
 
     def begin(self) -> None:
         """Write the start."""

@@ -151,7 +151,7 @@ def softened(scores: np.ndarray) -> np.ndarray:
     if scores.ndim > 1:
         return softmax(scores, axis=1)
     second = expit(scores)
-    return np.stack([1 - second, second]).T  # by column, so that maxima over a row are quick
+    return np.stack([1 - second, second]).T
 
 
 def log_odds(model: Any, X: Inputs) -> np.ndarray:

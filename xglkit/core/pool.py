@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 from xglkit.core.errors import InputError
 from xglkit.core.inputs import Inputs, Rows, stack, take
 from xglkit.core.randomness import at_most, generator
+from xglkit.core.recent import Recent
 from xglkit.core.transforming import Transformed
 
 #: The most rows that a turn looks at. A region of a thousandth of the pool has 50 of them.
@@ -32,6 +33,8 @@ class Pool(ABC):
         if 0 in X.shape:
             raise InputError(f"X is empty: its shape is {X.shape}.")
         self.X = X
+        #: For what components work out from the rows alone, such as distances within a sample.
+        self.recent = Recent(8)
 
     def __len__(self) -> int:
         return self.X.shape[0]
@@ -87,7 +90,10 @@ class Pool(ABC):
 
     def vectors_at(self, rows: Rows) -> Inputs:
         """Return some rows of `vectors`, without encoding the whole of a large pool."""
-        rows, positions = np.asarray(rows, dtype=int), self._sample_positions[rows]
+        if rows is self.sample:
+            return self._sample_vectors
+        rows = np.asarray(rows, dtype=int)
+        positions = self._sample_positions[rows]
         if not (is_outside := positions < 0).any():
             return self._sample_vectors[positions]
         parts = [self._sample_vectors[positions[~is_outside]], self._encode(rows[is_outside])]

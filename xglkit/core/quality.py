@@ -68,10 +68,16 @@ class Estimate:
         return "\n  ".join([f"Accuracy {overall} from {self.n_rows} audited rows.", *lines])
 
 
+def audited_rows(state: State) -> list[int]:
+    """Return the audited rows that were drawn from the pool as it is now."""
+    return [row for row in state.history.audit if row not in state.history.stale_audit]
+
+
 def estimate_quality(state: State, confidence: float) -> Estimate:
     """Count the rows whose label is known, and estimate the others from the audited ones."""
-    if not state.history.audit:
-        raise InputError("No row is audited. Tell an AuditLabel for each row of `audit(20)`.")
+    if not (audited := audited_rows(state)):
+        since = " since rows were added" * bool(state.history.audit)
+        raise InputError(f"No row is audited{since}. Tell an AuditLabel for each of `audit(20)`.")
     tail = (1 - check_number("confidence", confidence)) / 2
     pool = _Pool(state, generator(state.history.start.seed, "quality"))
 
@@ -92,7 +98,7 @@ def estimate_quality(state: State, confidence: float) -> Estimate:
 
     wrong = pool.count(np.ones(len(state.data), bool), state.predictions != pool.truth, pool.taught)
     classes = {label: of_class(label) for label in state.classes}
-    return Estimate(*interval(len(state.data) - wrong, wrong), len(state.history.audit), classes)
+    return Estimate(*interval(len(state.data) - wrong, wrong), len(audited), classes)
 
 
 class _Pool:
@@ -114,9 +120,9 @@ class _Pool:
         self._is_known = np.isin(np.arange(len(state.data)), list(known))
         self.taught = np.isin(np.arange(len(state.data)), _taught_since_audit(state))
 
-        self._audited = np.array(list(history.audit))
-        odds = np.array([history.audit_odds.get(row, 1.0) for row in history.audit])
-        n_drawn_from = len(state.data) - len(history.labels)
+        self._audited = np.array(audited_rows(state))
+        odds = np.array([history.audit_odds.get(row, 1.0) for row in self._audited.tolist()])
+        n_drawn_from = len(state.data) - len(known) + len(odds)
         # One over its chance, less the row itself, whose label is known.
         self._weights = (n_drawn_from / len(odds) / odds - 1).clip(1e-3)
 

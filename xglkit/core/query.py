@@ -29,7 +29,8 @@ class Explanation(Record):
     Attributes
     ----------
     rows : list of int
-        The row explained, or all rows of the region, most typical first.
+        The row explained, or all rows of the region, most typical first. In a pool of more than
+        50,000 rows, a region lists those in ``data.sample``.
     prediction : label
         The model's prediction for the row, or its most common one in the region.
     weights : dict of str to float
@@ -140,7 +141,10 @@ class Explanation(Record):
         shares = {"coverage": self.coverage, "fidelity": self.fidelity}
         shares["a constant guess"] = self.baseline
         facts = [f"{name} {share:.0%}" for name, share in shares.items() if share is not None]
-        return [", ".join([f"{len(self.rows):,} rows like row {self.prototype}", *facts])]
+        size = (
+            round(self.coverage * len(self.data)) if self.coverage and self.data else len(self.rows)
+        )
+        return [", ".join([f"{size:,} rows like row {self.prototype}", *facts])]
 
 
 class Explanations(list[Explanation]):
@@ -240,6 +244,8 @@ class Query(Record):
 
 
 def _row_list(rows: Iterable[Any]) -> list[int]:
+    if isinstance(rows, list) and set(map(type, rows)) <= {int}:
+        return list(rows)
     array = np.atleast_1d(rows if isinstance(rows, np.ndarray) else np.array(rows))
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InputError(f"rows must be a list of row numbers; got {rows!r}.")

@@ -1,8 +1,8 @@
 """Drilling down: explaining one region so that its rules stay true of the whole pool."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
@@ -22,12 +22,12 @@ def explain_within(
     """Explain some rows only, and confine the resulting rules to them."""
     data = state.data
     rows, outer = _rows_and_rule(data, region)
-    inside, tidy = data.select(outer), tidier(data)
+    inside = data.select(outer)
 
     def confine(explanation: Explanation) -> Explanation:
         if explanation.rule is None or not explanation.is_region:
             return explanation
-        rule = tidy(outer.conditions + explanation.rule.conditions)
+        rule = tidy(data, outer.conditions + explanation.rule.conditions)
         if (data.select(rule) & ~inside).any():
             rule = Rule(rule.conditions, outer.among)
         return replace(explanation, rule=rule)
@@ -35,37 +35,32 @@ def explain_within(
     return [confine(explanation) for explanation in explainer.explain(state, rows, rng)]
 
 
-def tidier(data: Data) -> Callable[[Iterable[Condition]], Rule]:
-    """Return a function that words conditions as briefly as it can for the same rows."""
-    meets = cache(data.meets)
+def tidy(data: Data, conditions: Iterable[Condition]) -> Rule:
+    """Word conditions as briefly as can be for the same rows."""
+    conditions = list(conditions)
+    bits = {each: data.bits(each) for each in conditions}
+    selected = data.bits(*conditions)
 
-    def select(conditions: Iterable[Condition]) -> np.ndarray:
-        mask = np.ones(len(data), dtype=bool)
-        for condition in conditions:
-            mask &= meets(condition)
-        return mask
+    def plainest(condition: Condition) -> Condition:
+        if condition.operator == "is not":
+            other = data.level_in(int(np.unpackbits(selected).argmax()), condition.feature)
+        else:
+            other = replace(condition, or_missing=False)
+        if other is None or other == condition:
+            return condition
+        bits[other] = data.bits(other)
+        return other if selected.any() and not (selected & ~bits[other]).any() else condition
 
-    def tidy(conditions: Iterable[Condition]) -> Rule:
-        conditions = list(conditions)
-        selected = select(conditions)
-
-        def plainest(condition: Condition) -> Condition:
-            if condition.operator == "is not":
-                return data.only_value(condition.feature, selected) or condition
-            strict = replace(condition, or_missing=False)
-            return strict if meets(strict)[selected].all() else condition
-
-        kept = list(dict.fromkeys(map(plainest, conditions)))
-        size = np.count_nonzero(selected)
-        for condition in list(kept):
-            others = [other for other in kept if other != condition]
-            if np.count_nonzero(select(others)) == size:
-                kept = others
-        # Conditions on one feature read best side by side, the lower bound first.
-        features = [condition.feature for condition in kept]
-        return Rule(sorted(kept, key=lambda c: (features.index(c.feature), c.operator == "<=")))
-
-    return tidy
+    kept = list(dict.fromkeys(map(plainest, conditions)))
+    for condition in list(kept):
+        others = [other for other in kept if other != condition]
+        if np.array_equal(
+            reduce(np.bitwise_and, (bits[each] for each in others), data.bits()), selected
+        ):
+            kept = others
+    # Conditions on one feature read best side by side, the lower bound first.
+    features = [condition.feature for condition in kept]
+    return Rule(sorted(kept, key=lambda c: (features.index(c.feature), c.operator == "<=")))
 
 
 def _rows_and_rule(data: Data, region: Explanation | Rule | Rows) -> tuple[np.ndarray, Rule]:
@@ -76,8 +71,15 @@ def _rows_and_rule(data: Data, region: Explanation | Rule | Rows) -> tuple[np.nd
         listed = given if isinstance(given, Iterable) else [given]
         rows = list(dict.fromkeys(map(data.check_row, listed)))
         own = region.rule if isinstance(region, Explanation) else None
-        exact = own is not None and np.flatnonzero(data.select(own)).tolist() == sorted(rows)
+        exact = own is not None and is_exact(data, own, rows)
         rule = own if own and exact else Rule(among=sorted(rows))
     if not rows:
         raise InputError("There are no rows to explain. Pass at least one.")
     return np.array(rows), rule
+
+
+def is_exact(data: Data, rule: Rule, rows: Rows) -> bool:
+    """Tell whether a rule selects these rows, and no others among those that a region lists."""
+    selected = data.select(rule)
+    is_whole = np.count_nonzero(selected) == len(rows)
+    return bool(selected[rows].all()) and (is_whole or selected[data.sample].sum() == len(rows))

@@ -138,6 +138,10 @@ class State:
         """Return ``probabilities[rows]``, in the same way."""
         return self._at(rows, "probabilities")
 
+    def confidence_at(self, rows: Rows) -> np.ndarray:
+        """Return the largest of each of those rows' probabilities."""
+        return self._at(rows, "confidence")
+
     def inputs_at(self, rows: Rows) -> Inputs:
         """Return those rows of `model_inputs`, in the same way."""
         return self._at(rows, "inputs")
@@ -215,6 +219,10 @@ class _Outputs:
         if self._scores is not None:
             return _read_only(models.softened(self._scores))
         return _read_only(models.probabilities(self._final, self.inputs))
+
+    @cached_property
+    def confidence(self) -> np.ndarray:
+        return _read_only(np.asfortranarray(self.probabilities).max(axis=1))
 
     @cached_property
     def _scores(self) -> np.ndarray | None:

@@ -144,7 +144,7 @@ class NumberColumn(Column):
     def axes(self, rows: np.ndarray) -> list[Axis]:
         # Ranks, because scikit-learn's trees round to single precision and merge close values.
         values, ranks = np.unique(self.values[rows], return_inverse=True)
-        return [Axis(self.name, ranks, partial(self._cut, values))]
+        return [Axis(self.name, ranks.astype(np.int32), partial(self._cut, values))]
 
     def encoder(self) -> Scale:
         return self._scale
@@ -294,13 +294,6 @@ class CategoryColumn(Column):
 
     def content(self) -> bytes:
         return json.dumps(self.levels).encode() + self.bins.astype("<i4").tobytes()
-
-    def only_value(self, mask: np.ndarray) -> Condition | None:
-        """Return "column is level" if these rows all have that level."""
-        codes = self.bins[mask]
-        if len(codes) and (codes == codes[0]).all():
-            return Condition(self.name, "is", self.levels[codes[0]])
-        return None
 
     def _cut(self, level: str | None, below: int, above: int) -> tuple[Condition, Condition]:
         return Condition(self.name, "is not", level), Condition(self.name, "is", level)

@@ -10,7 +10,7 @@ from xglkit.core.errors import InputError, unknown
 from xglkit.core.limits import MOST_CLASSES
 from xglkit.core.source import KINDS
 from xglkit.data.brought import frame_as_pandas_reads
-from xglkit.data.cells import Converter, as_labels
+from xglkit.data.cells import Converter, as_labels, unified
 from xglkit.data.folders import read_images
 from xglkit.data.kinds import Guess, guess_kinds
 from xglkit.data.reading import as_cells, find_column, read_original
@@ -30,10 +30,12 @@ class DataFile:
     cells : DataFrame
         The same as text.
     images : Images or None
+    n_earlier : int
+        How many of the rows a session has had before. Their spellings of categories are kept.
     """
 
     def __init__(self, path: Path):
-        self.path = path
+        self.path, self.n_earlier = path, 0
         self.images = read_images(path) if path.is_dir() else None
         if self.images is None:
             self.original = read_original(path)
@@ -66,7 +68,7 @@ class DataFile:
     def data(self, kinds: Mapping[str, str], as_pandas_reads: bool = False) -> Data:
         """Return the pool that columns of these kinds make."""
         self._check(kinds)
-        data = self.images or pool_of(self.original, kinds, as_pandas_reads)
+        data = self.images or pool_of(self.original, kinds, as_pandas_reads, self.n_earlier)
         data.original = self.original
         return data
 
@@ -93,7 +95,9 @@ class DataFile:
             raise InputError(f"Only one column can be the label; got {' and '.join(labelled)}.")
 
 
-def pool_of(original: pd.DataFrame, kinds: Mapping[str, str], as_pandas_reads: bool) -> Data:
+def pool_of(
+    original: pd.DataFrame, kinds: Mapping[str, str], as_pandas_reads: bool, n_earlier: int = 0
+) -> Data:
     """Return the pool that a table's columns make, given their kinds."""
     used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
     if not used:
@@ -106,4 +110,8 @@ def pool_of(original: pd.DataFrame, kinds: Mapping[str, str], as_pandas_reads: b
     texts = [name for name, kind in used.items() if kind == "text"]
     if as_pandas_reads:
         return Table(frame_as_pandas_reads(original, used), text=texts)
-    return Table(Converter(as_cells(original)).frame(used), text=texts)
+    cells = as_cells(original)
+    categories = [name for name, kind in used.items() if kind == "category"]
+    earlier = cells[categories].head(n_earlier if n_earlier < len(cells) else 0)
+    levels = {name: unified(values).unique().tolist() for name, values in earlier.items()}
+    return Table(Converter(cells).frame(used, levels), text=texts)

@@ -110,7 +110,7 @@ class Table(Data):
     def show(self, row: int) -> str:
         return self._spell(row, self._keys)
 
-    @property
+    @cached_property
     def kinds(self) -> dict[str, str]:
         columns = self._columns
         return {name: columns[name].kind if name in columns else "text" for name in self._keys}
@@ -244,7 +244,10 @@ class Table(Data):
         return self._assemble(np.repeat(typical[:, None], len(features), axis=1), texts)
 
     def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
-        axes = [axis for column in self._columns.values() for axis in column.axes(rows)]
+        axes = self.recent.get(
+            ("axes", rows.tobytes()),
+            lambda: [axis for column in self._columns.values() for axis in column.axes(rows)],
+        )
         by_word = self._text.axes(rows, target) if self._text else []
         return axes + [replace(axis, feature=self._word_feature(axis.feature)) for axis in by_word]
 
@@ -255,10 +258,6 @@ class Table(Data):
         if name not in self._columns:
             raise InputError(f"{name!r} is a text column. Use Condition(word, 'has') or 'lacks'.")
         return self._columns[name].meets(condition)
-
-    def only_value(self, feature: str, mask: np.ndarray) -> Condition | None:
-        column = self._columns.get(feature)
-        return column.only_value(mask) if isinstance(column, CategoryColumn) else None
 
     def lost_with(self, features: frozenset[str]) -> frozenset[str]:
         left = [key for key in self._text_keys if str(key) not in features]

@@ -135,7 +135,7 @@ class Text(Data):
         return as_texts(features)
 
     def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
-        vectors = self.vectors[rows]
+        vectors = self.vectors_at(rows)
         columns = telling_columns(vectors, target)
         present = (vectors[:, columns] != 0).toarray().T
         return [

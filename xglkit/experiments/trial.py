@@ -100,7 +100,7 @@ class _Recorder(Oracle):
         feedback = self.oracle.answer(state, query, rng)
         if state.model is not None:
             self._guesses += [
-                Guess(item.label, state.predictions[item.row], self.records[-1]["f1_macro"])
+                Guess(item.label, state.predictions_at([item.row])[0], self.records[-1]["f1_macro"])
                 for item in feedback
                 if isinstance(item, Label)
             ]

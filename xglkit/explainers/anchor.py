@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from xglkit.core.errors import check_count, check_number
 from xglkit.core.query import Explanation
-from xglkit.core.regions import tidier
+from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.explainers.lime import supporting_features
 from xglkit.explainers.local import LocalExplainer
@@ -58,7 +58,7 @@ class Anchor(LocalExplainer):
             chosen, selected = [*chosen, best], narrower
         if not chosen:
             return Explanation([row], lime.prediction, notes=["No rule supports this prediction."])
-        rule = tidier(data)(each for name in chosen for each in rules[name].conditions)
+        rule = tidy(data, (each for name in chosen for each in rules[name].conditions))
         precision, n_rows = float(agrees[selected].mean()), int(selected.sum())
         return replace(
             lime,

@@ -1,12 +1,14 @@
 """Where the model is known to go wrong."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.errors import check_count
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
-from xglkit.core.regions import tidier
+from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.explainers.surrogate import Sample
 from xglkit.explainers.tree import Tree
@@ -35,22 +37,23 @@ class ErrorRegions(Explainer):
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         data, known = state.data, labelled_among(state, rows)
-        rows = np.arange(len(data)) if rows is None else np.sort(rows)
+        is_whole = rows is None
+        rows = np.union1d(data.sample, known) if rows is None else np.sort(rows)
         wrong = known_mistakes(state, known)
         paths = [path for path, _ in Tree(self.n_regions).learn(Sample(state, known, wrong), rng)]
         ranked = []
-        for rule in map(tidier(data), paths):
+        for rule in map(partial(tidy, data), paths):
             selected = data.select(rule)
             n_known, mistaken = int(selected[known].sum()), known[wrong & selected[known]]
             members = np.concatenate([mistaken, np.setdiff1d(rows[selected[rows]], mistaken)])
-            counts = np.bincount(state.predicted_columns[members])
+            counts = np.bincount(state.columns_at(members))
             found = f"wrong on {len(mistaken):,} of {n_known:,} labelled rows"
             region = Explanation(
                 rows=members.tolist(),
                 prediction=state.model.classes_[counts.argmax()],
                 rule=rule,
                 fidelity=float(counts.max() / len(members)),
-                coverage=len(members) / len(data),
+                coverage=float(selected.mean()) if is_whole else len(members) / len(data),
                 summary=f"{rule}: {found} ({len(mistaken) / max(n_known, 1):.0%})",
             )
             ranked.append((least_share(len(mistaken), n_known), region))

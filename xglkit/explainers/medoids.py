@@ -6,16 +6,15 @@ import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.clustering import distances, k_medoids
-from xglkit.core.randomness import at_most, generator
-from xglkit.core.regions import tidier
+from xglkit.core.inputs import Inputs
+from xglkit.core.regions import tidy
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
 from xglkit.explainers.partition import last_regions, still_holds
-from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample
+from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_sample
 
 #: Rows among which medoids are sought. Time and memory grow with its square.
 SAMPLE_SIZE = 1000
-ROWS_AT_ONCE = 100_000
 MOST_CONDITIONS = 4
 MOST_CUTS = 5000
 #: A further condition must raise a rule's F1 by this share.
@@ -41,47 +40,53 @@ class Medoids(GlobalExplainer):
     """
 
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
-        labels = _labels(state)
+        data, labels = state.data, _labels(state, rows)
         shown = {each.prototype: each.rule for each in last_regions(state)}
-        last = [row for row in shown if row in rows]
-        # One row of each label, so that a rare class can have a cluster however large the pool.
-        one_of_each = rows[np.unique(labels[rows], return_index=True)[1]]
+        last = [at for row in shown for at in np.flatnonzero(rows == row).tolist()]
         # The same rows at every turn, or the medoids would chase the sample's noise.
-        steady = at_most(SAMPLE_SIZE, rows, generator(0, "medoids"))
-        sample = np.union1d(steady, [*one_of_each, *last])
+        steady = steady_sample(SAMPLE_SIZE, np.arange(len(rows)))
+        # A row of each label, so that a rare class can have a cluster however large the pool.
+        rare = [(labels == each).argmax() for each in np.setdiff1d(labels, labels[steady])]
+        sample = np.union1d(steady, np.array([*rare, *last], dtype=int))
 
-        vectors = state.data.vectors
-        D = distances(vectors[sample])
-        # As in the paper, a difference in label outweighs any difference in the features.
-        gap = np.float32(2**0.5 * D.max() or 1)
-        D = _apart(D, labels[sample], labels[sample], gap)
+        vectors = data.vectors_at(rows)
+        key = ("distances", rows[sample].tobytes())
+        near, far, gap = data.recent.get(key, lambda: _near_and_far(vectors[sample]))
+        D = np.where(labels[sample, None] == labels[sample], near, far)
         start = np.searchsorted(sample, last).tolist()
         medoids = sample[k_medoids(D, self.n_regions, start, labels[sample])]
 
-        chunks = np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE))
-        to_medoids = np.vstack([distances(vectors[chunk], vectors[medoids]) for chunk in chunks])
-        to_medoids = _apart(to_medoids, labels[rows], labels[medoids], gap)
+        to_medoids = distances(vectors, vectors[medoids]) ** 2
+        to_medoids += gap**2 * (labels[:, None] != labels[medoids])
         # A medoid heads its own cluster, even if it has copies.
-        to_medoids[np.searchsorted(rows, medoids), np.arange(len(medoids))] = -1
-        cluster = np.full(len(state.data), -1)
-        cluster[rows] = to_medoids.argmin(axis=1)
-        by_distance = rows[np.argsort(to_medoids.min(axis=1))]
+        to_medoids[medoids, np.arange(len(medoids))] = -1
+        cluster = to_medoids.argmin(axis=1)
+        by_distance = np.argsort(to_medoids[np.arange(len(rows)), cluster])
 
         regions = []
-        for k, fresh in enumerate(_describe(state, sample, cluster)):
-            rule = _steady(state, shown.get(medoids[k]), fresh, cluster[rows] == k, rows)
-            members = by_distance[cluster[by_distance] == k]
-            selected = cluster[state.data.select(rule) & (cluster >= 0)]
-            regions.append(Region(members, rule, _mismatch(selected == k, len(members))))
+        for k, fresh in enumerate(_describe(state, rows[sample], cluster[sample])):
+            inside = cluster == k
+            rule = _steady(state, shown.get(rows[medoids[k]]), fresh, inside, rows)
+            members, selected = rows[by_distance[inside[by_distance]]], data.select(rule)[rows]
+            regions.append(Region(members, rule, _mismatch(inside[selected], len(members))))
         return regions
 
 
-def _labels(state: State) -> np.ndarray:
+def _labels(state: State, rows: np.ndarray) -> np.ndarray:
     """Return a code for each row's label: the given one, or else the predicted one."""
     codes = {label: code for code, label in enumerate(np.asarray(state.model.classes_).tolist())}
-    labels = state.predicted_columns.copy()
+    labels = np.empty(len(state.data), dtype=np.int16)
+    labels[rows] = state.columns_at(rows)
     labels[list(state.labels)] = [codes.get(label, -1) for label in state.labels.values()]
-    return labels
+    return labels[rows]
+
+
+def _near_and_far(vectors: Inputs) -> tuple[np.ndarray, np.ndarray, np.float32]:
+    """Return the distances if two rows' labels agree and if they differ, and the gap between."""
+    near = distances(vectors)
+    # As in the paper, a difference in label outweighs any difference in the features.
+    gap = np.float32(2**0.5 * near.max() or 1)
+    return near, np.sqrt(near**2 + gap**2), gap
 
 
 def _steady(
@@ -91,20 +96,17 @@ def _steady(
 
     def f1(rule: Rule) -> float:
         selected = state.data.select(rule)[rows]
-        return 2 * (selected & inside).sum() / (selected.sum() + inside.sum())
+        n_shared = np.count_nonzero(selected & inside)
+        return 2 * n_shared / (np.count_nonzero(selected) + np.count_nonzero(inside))
 
-    return (
-        last if last and still_holds(last, state) and f1(last) >= f1(fresh) - TOLERANCE else fresh
-    )
-
-
-def _apart(D: np.ndarray, labels: np.ndarray, others: np.ndarray, gap: np.float32) -> np.ndarray:
-    return np.sqrt(D**2 + gap**2 * (labels[:, None] != others))
+    if last is None or last == fresh or not still_holds(last, state):
+        return fresh
+    return last if f1(last) >= f1(fresh) - TOLERANCE else fresh
 
 
 def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[Rule]:
     """Yield a short rule for each cluster, adding the condition that most raises its F1."""
-    sample, tidy = Sample(state, rows, cluster[rows]), tidier(state.data)
+    sample = Sample(state, rows, cluster)
     columns, thresholds = _candidate_cuts(sample.matrix)
     below = (sample.matrix[:, columns] <= thresholds).astype(np.float32)
     for inside in np.eye(sample.target.max() + 1, dtype=bool)[:, sample.target]:
@@ -113,7 +115,7 @@ def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[R
         while len(conditions) < MOST_CONDITIONS and len(columns):
             selected = np.zeros((2, len(rows)), dtype=np.float32)
             selected[0, members], selected[1, members] = 1, inside[members]
-            lower = selected @ below
+            lower = selected[:, members] @ below[members] if conditions else selected @ below
             sizes, hits = np.stack([lower, selected.sum(axis=1, keepdims=True) - lower], axis=1)
             f1 = 2 * hits / (sizes + inside.sum())
             side, best = np.unravel_index(f1.argmax(), f1.shape)
@@ -122,7 +124,7 @@ def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[R
             condition, members = sample.cut(members, columns[best], thresholds[best])[side]
             conditions.append(condition)
             score = f1.max()
-        yield tidy(conditions)
+        yield tidy(state.data, conditions)
 
 
 def _candidate_cuts(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

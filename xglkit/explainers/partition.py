@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from xglkit.core.data import Data
 from xglkit.core.query import Explanation
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
@@ -36,28 +37,31 @@ class Partition:
     Attributes
     ----------
     rules : list of Rule
-    owner : ndarray of int
-        The position of each row's rule.
     """
 
-    def __init__(self, state: State, rules: Sequence[Rule], owner: np.ndarray):
-        self.rules, self.owner = list(rules), owner
+    def __init__(self, data: Data, rules: Sequence[Rule]):
+        self.rules = list(rules)
+        self._bits = np.array([data.bits(*rule.conditions) for rule in rules])
         used = [condition for rule in rules for condition in rule.conditions]
         self._conditions = list(dict.fromkeys([*used, *map(_opposite, used)]))
-        sizes = np.bincount(owner, minlength=len(rules))
-        counts = [np.bincount(owner, state.data.meets(c), len(rules)) for c in self._conditions]
-        met = np.reshape(counts, (-1, len(rules)))
-        self._always, self._never = met == sizes, met == 0
+        shared = (self._bits & data.bits(condition) for condition in self._conditions)
+        met = [((each == self._bits).all(axis=1), ~each.any(axis=1)) for each in shared]
+        self._always, self._never = np.reshape(met, (-1, 2, len(rules))).swapaxes(0, 1) > 0
 
     @classmethod
     def shown_last(cls, state: State) -> "Partition | None":
         """Return the rules of the last regions, unless they are clusters or no longer hold."""
         regions = last_regions(state)
         rules = [each.rule for each in regions if each.rule and still_holds(each.rule, state)]
-        masks = np.array([state.data.select(rule) for rule in rules])
-        if not rules or (masks.sum(axis=0) != 1).any() or not masks.any(axis=1).all():
+        bits = np.array([state.data.bits(*rule.conditions) for rule in rules], dtype=np.uint8)
+        if np.bitwise_count(bits).sum() != len(state.data) or not bits.any(axis=1).all():
             return None
-        return cls(state, rules, masks.argmax(axis=0))
+        covers = np.array_equal(np.bitwise_or.reduce(bits), state.data.bits())
+        return cls(state.data, rules) if covers else None
+
+    def selects(self, group: Group, rows: np.ndarray) -> np.ndarray:
+        """Tell which of these rows meet any rule of a group."""
+        return np.unpackbits(np.bitwise_or.reduce(self._bits[sorted(group)]))[rows].view(bool)
 
     def conditions_of(self, group: Group) -> tuple[Condition, ...] | None:
         """Return conditions that select just the rows of these rules, or None if none do."""
@@ -71,14 +75,14 @@ class Partition:
 
     def coarsenings(self, rows: np.ndarray, target: np.ndarray) -> Iterator[list[Group]]:
         """Yield the rules as they are, then with one more pair merged each time, cheapest first."""
-        counts = np.zeros((len(self.rules), target.max() + 1))
-        np.add.at(counts, (self.owner[rows], target), 1)
+        groups = [frozenset([i]) for i in range(len(self.rules))]
+        members = (target[self.selects(group, rows)] for group in groups)
+        counts = np.array([np.bincount(each, minlength=target.max() + 1) for each in members])
 
         def loss(pair: tuple[Group, Group]) -> float:
             first, second = (counts[sorted(group)].sum(axis=0) for group in pair)
             return first.max() + second.max() - (first + second).max()
 
-        groups = [frozenset([i]) for i in range(len(self.rules))]
         yield groups
         while pairs := [
             (a, b) for a, b in combinations(groups, 2) if self.conditions_of(a | b) is not None

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
+from xglkit.core.data import Data
 from xglkit.core.errors import check_count, check_number
+from xglkit.core.inputs import dense
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most
-from xglkit.core.regions import tidier
+from xglkit.core.randomness import at_most, generator
+from xglkit.core.regions import tidy
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
 from xglkit.explainers.partition import Group, Partition
@@ -36,6 +38,8 @@ class Region:
     rows: np.ndarray
     rule: Rule
     notes: tuple[str, ...] = ()
+    #: How many rows of the whole pool it holds, if that is known and `rows` may be a sample.
+    size: int | None = None
 
 
 class Sample:
@@ -76,9 +80,12 @@ class GlobalExplainer(Explainer):
         self.n_regions = check_count("n_regions", n_regions)
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        rows = np.arange(len(state.data)) if rows is None else np.sort(rows)
-        regions = self.regions(state, rows, rng)
-        classes, predicted = state.model.classes_, state.predicted_columns
+        data = state.data
+        n_rows, rows = (len(data), data.sample) if rows is None else (len(rows), np.sort(rows))
+        rows = at_most(len(data.sample), rows, rng)
+        regions, classes = self.regions(state, rows, rng), state.model.classes_
+        predicted = np.empty(len(data), dtype=np.int32)
+        predicted[rows] = state.columns_at(rows)
         counts = np.array(
             [np.bincount(predicted[region.rows], minlength=len(classes)) for region in regions]
         )
@@ -92,7 +99,7 @@ class GlobalExplainer(Explainer):
                 rule=region.rule,
                 fidelity=float(count.max() / count.sum()),
                 baseline=float(count[constant] / count.sum()),
-                coverage=len(region.rows) / len(state.data),
+                coverage=(region.size or len(region.rows) * n_rows / len(rows)) / len(data),
                 notes=[*region.notes, *(warning if useless else [])],
             )
             for region, count in zip(regions, counts, strict=True)
@@ -111,20 +118,22 @@ class RuleExplainer(GlobalExplainer):
         self.steadiness = check_number("steadiness", steadiness)
 
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
-        sampled = at_most(SAMPLE_SIZE, rows, rng)
-        sample = Sample(state, sampled, state.predicted_columns[sampled])
-        leaves = self.learn(sample, rng)
-        builds_on_last = self.steadiness > 0 and len(rows) == len(state.data)
-        last = Partition.shown_last(state) if builds_on_last else None
+        data = state.data
+        # The same rows at every turn, so that their axes are worked out once.
+        sampled = steady_sample(SAMPLE_SIZE, rows)
+        sample = Sample(state, sampled, state.columns_at(sampled))
+        leaves, is_whole = self.learn(sample, rng), rows is data.sample
+        last = Partition.shown_last(state) if self.steadiness > 0 and is_whole else None
         if last:
             leaves = self._steadiest(last, sample, leaves, rng)
-        kept, tidy = (
-            {rule.conditions: rule for rule in (last.rules if last else ())},
-            tidier(state.data),
-        )
-        rules = [kept.get(conditions) or tidy(conditions) for conditions, _ in leaves]
-        members = [rows[state.data.select(rule)[rows]] for rule in rules]
-        return list(map(Region, _most_typical_first(state, members), rules))
+        kept = {rule.conditions: rule for rule in (last.rules if last else ())}
+        rules = [kept.get(conditions) or tidy(data, conditions) for conditions, _ in leaves]
+        masks = [data.select(rule) for rule in rules]
+        members = _most_typical_first(data, rows, [mask[rows] for mask in masks])
+        return [
+            Region(inside, rule, size=int(np.count_nonzero(mask)) if is_whole else None)
+            for inside, rule, mask in zip(members, rules, masks, strict=True)
+        ]
 
     @abstractmethod
     def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
@@ -159,7 +168,7 @@ class RuleExplainer(GlobalExplainer):
 def merged_leaf(last: Partition, group: Group, sample: Sample) -> Leaf | None:
     """Return some of the last rules as one, or None if no rule selects just their rows."""
     conditions = last.conditions_of(group)
-    members = np.flatnonzero(np.isin(last.owner[sample.rows], sorted(group)))
+    members = np.flatnonzero(last.selects(group, sample.rows))
     return None if conditions is None else (conditions, members)
 
 
@@ -169,14 +178,21 @@ def _separation(values: np.ndarray, target: np.ndarray) -> float:
     return float((np.bincount(target, standardised) ** 2 / np.bincount(target)).sum() / len(target))
 
 
-def _most_typical_first(state: State, groups: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    """Order each group by distance from its prototype, the row nearest its mean."""
-    for rows in groups:
-        vectors = state.data.vectors[rows]
+def steady_sample(n_rows: int, rows: np.ndarray) -> np.ndarray:
+    """Return a sample that is the same whenever the rows are."""
+    return at_most(n_rows, rows, generator(0, "medoids"))
+
+
+def _most_typical_first(
+    data: Data, rows: np.ndarray, groups: Sequence[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """Order each group, a mask over the rows, by distance from the row nearest its mean."""
+    all_vectors = data.vectors_at(rows)
+    for positions in map(np.flatnonzero, groups):
+        vectors = all_vectors[positions]
         lengths = row_norms(vectors, squared=True)
-        centre = np.asarray(vectors.mean(axis=0)).ravel()
+        centre = np.ones(len(positions)) @ vectors / len(positions)
         prototype = np.argmin(lengths - 2 * (vectors @ centre))
-        point = safe_sparse_dot(np.ones(1), vectors[[prototype]], dense_output=True)
-        distances = lengths - 2 * (vectors @ point)
+        distances = lengths - 2 * (vectors @ dense(vectors[[prototype]])[0])
         distances[prototype] = -np.inf  # ahead of its copies
-        yield rows[np.argsort(distances)]
+        yield rows[positions[np.argsort(distances)]]

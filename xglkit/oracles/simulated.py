@@ -233,9 +233,9 @@ class SimulatedOracle(Oracle):
         offered = np.array(query.rows, dtype=int)
         if query.page:  # the regions are on offer beside it
             offered = np.concatenate([offered, *(region.rows for region in query.regions)])
-            offered = np.intersect1d(offered, state.unlabelled)
+            offered = np.unique(offered[state.is_unlabelled[offered]])
         wrong = np.zeros(len(self._y), dtype=bool)
-        wrong[offered] = self._truth(offered) != state.predictions[offered]
+        wrong[offered] = self._truth(offered) != state.predictions_at(offered)
         regions = [np.array(region.rows) for region in query.regions]
         picked: list[int] = []
         for _ in range(min(self.batch_size, len(offered))):

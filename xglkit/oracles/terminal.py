@@ -83,7 +83,7 @@ class _Dialogue:
 
     def ask_about(self, row: int, explanation: Explanation | None) -> None:
         _say(f"\nRow {row}: {self.state.data.show(row)}")
-        prediction = None if self.state.model is None else self.state.predictions[[row]].tolist()[0]
+        prediction = None if self.state.model is None else self.state.predictions_at([row]).item()
         if explanation:
             _say(_numbered(explanation))
         options = [", ".join(map(str, self.classes)) or "type its name", "/skip", "/quit"]
@@ -211,7 +211,7 @@ class _Browser:
 
     def _line(self, row: int) -> str:
         # The model's own prediction, since a rule is often wrong about single rows.
-        predicted = "" if self.state.model is None else f" [{self.state.predictions[row]}]"
+        predicted = "" if self.state.model is None else f" [{self.state.predictions_at([row])[0]}]"
         return f"row {row}{predicted} {self.state.data.summary(row)}"
 
     def _label(self, words: list[str]) -> None:

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy import sparse
 from sklearn.base import clone
 
 from xglkit.core.errors import InputError, PluginError, check_count
-from xglkit.core.inputs import Inputs, take
+from xglkit.core.inputs import dense
 from xglkit.core.interfaces import Explainer, Strategy
 from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
@@ -66,11 +65,11 @@ class ActiveML(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, self.batch_size, rng)
-        n_candidates = np.clip(MOST_CELLS // state.model_inputs.shape[1], 100, MOST_CANDIDATES)
-        candidates = at_most(n_candidates, state.unlabelled, rng)
+        n_candidates = np.clip(MOST_CELLS // state.inputs_at([0]).shape[1], 100, MOST_CANDIDATES)
+        candidates = at_most(n_candidates, state.candidates, rng)
         codes = {label: code for code, label in enumerate(state.model.classes_.tolist())}
         known = {row: codes[label] for row, label in state.labels.items() if label in codes}
-        X = _dense(take(state.model_inputs, [*candidates, *known]))
+        X = dense(state.inputs_at([*candidates, *known]))
         y = np.concatenate([np.full(len(candidates), np.nan), list(known.values())])
 
         strategy = clone(self.strategy)
@@ -99,7 +98,3 @@ class ActiveML(Strategy):
                 # Those that look ahead must fit it themselves, to know what it was fitted on.
                 return {name: model, f"fit_{name}": "ignore_partial_fit" in wanted}
         return {}
-
-
-def _dense(X: Inputs) -> np.ndarray:
-    return X.toarray() if sparse.issparse(X) else np.asarray(X)

@@ -29,9 +29,9 @@ class Auto(Strategy):
     A page costs one action, and one more for each mistake on it. Some of its rows are those that
     settle the most doubt for that cost. The others are scouts, from dense places far from any
     label, where the model may be sure and wrong. The kind that has been finding more mistakes gets
-    more of the page, as far as the pool is flat enough to be covered.
-    When the model's doubts stop finding mistakes, regions of the commonest class
-    come with the page, for an oracle who can spot a rarer class among them.
+    more of the page, as far as the pool is flat enough to be covered. When the model's doubts stop
+    finding mistakes, regions of the commonest class come with the page, for an oracle who can spot
+    a rarer class among them.
 
     Until there is a model, it offers varied rows one at a time.
 
@@ -98,7 +98,8 @@ class _Record:
         # Doubted rows, then scouts. Each kind starts as if one in four had been a mistake.
         self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
         self._oracle_scouts, self._pause = False, 0
-        self._bounds = SCOUTS[0], np.clip(flatness(state.data), *SCOUTS)
+        data = state.data
+        self._bounds = SCOUTS[0], np.clip(data.recent.get("flat", lambda: flatness(data)), *SCOUTS)
         for turn in state.turns:
             if turn.query and turn.query.page:
                 self._add(state, turn, turn.query)

@@ -23,11 +23,11 @@ def cold_start(state: State, n_rows: int, rng: Generator) -> Query:
 
 def split_pool(state: State, n_groups: int, rng: Generator) -> list[np.ndarray]:
     """Split the unlabelled rows into groups of similar ones."""
-    rows, vectors = state.unlabelled, state.data.vectors
+    rows, vectors_at = state.candidates, state.data.vectors_at
     if n_groups == 1:
         return [rows]
     centres = _spread(state, n_groups, np.array([], dtype=int), rng)
-    group = distances(vectors[rows], vectors[centres]).argmin(axis=1)
+    group = distances(vectors_at(rows), vectors_at(centres)).argmin(axis=1)
     group[np.searchsorted(rows, centres)] = np.arange(len(centres))  # so that none is empty
     return [rows[group == k] for k in range(len(centres))]
 
@@ -36,13 +36,13 @@ def _spread(
     state: State, n_rows: int, avoided: np.ndarray, rng: Generator, outlying: bool = False
 ) -> np.ndarray:
     """Return the unlabelled rows that, with the avoided ones, best cover the pool."""
-    sample = rng.permutation(at_most(max(SAMPLE_SIZE, n_rows), state.unlabelled, rng))
+    sample = rng.permutation(at_most(max(SAMPLE_SIZE, n_rows), state.candidates, rng))
     if n_rows >= len(sample):
         return sample
-    vectors = state.data.vectors[sample]
+    vectors = state.data.vectors_at(sample)
     D, nearest, chosen = distances(vectors), None, []
     if len(avoided):
-        nearest = distances(vectors, state.data.vectors[avoided]).min(axis=1)
+        nearest = distances(vectors, state.data.vectors_at(avoided)).min(axis=1)
         if outlying:
             chosen = [int(nearest.argmax())]
             nearest = np.minimum(nearest, D[chosen[0]])

@@ -36,10 +36,11 @@ class HumanInitiated(Strategy):
             return cold_start(state, 1, rng)
         regions = self.explainer.explain(state, None, rng)
         # The most typical row of every region comes first, then the second, and so on.
-        rank = np.full(len(state.data), len(state.data))
-        for region in regions:
-            rank[region.rows] = np.arange(len(region.rows))
-        rows = state.unlabelled[np.argsort(rank[state.unlabelled], kind="stable")]
+        listed = np.concatenate([region.rows for region in regions])
+        rank = np.concatenate([np.arange(len(region.rows)) for region in regions])
+        is_open = state.is_unlabelled[listed]
+        rows = listed[is_open][np.argsort(rank[is_open], kind="stable")]
+        rows = np.concatenate([rows, state.candidates[~np.isin(state.candidates, rows)]])
         reason = (
             "The regions show what the model does across the pool. Pick rows that it gets wrong."
         )
@@ -71,5 +72,7 @@ class Guided(Strategy):
     """Let the oracle search the pool for each class in turn (Attenberg and Provost 2010)."""
 
     def propose(self, state: State, rng: Generator) -> Query:
-        rows = rng.permutation(state.unlabelled).tolist()
-        return Query(rows, reason="Find a row of a class that has few labels.", oracle_picks=True)
+        rows = rng.permutation(state.candidates)
+        return Query(
+            rows.tolist(), reason="Find a row of a class that has few labels.", oracle_picks=True
+        )

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from xglkit.core.clustering import distances
 from xglkit.core.errors import InputError, PluginError, check_count, check_number
-from xglkit.core.inputs import Inputs, take
+from xglkit.core.inputs import Inputs
 from xglkit.core.interfaces import Explainer, Strategy
 from xglkit.core.learner import Committee, Learner
 from xglkit.core.plugins import resolve
@@ -40,7 +40,7 @@ class MachineInitiated(Strategy):
     Parameters
     ----------
     sampler : callable, default=least confident
-        Called as ``sampler(learner, X)`` with the unlabelled rows. It returns positions in that
+        Called as ``sampler(learner, X)`` with ``state.candidates``. It returns positions in that
         `X`, alone or in a tuple with their scores. If its first parameter is called ``committee``,
         as in modAL's disagreement samplers, it is treated as `QueryByCommittee` treats it.
     explainer : str or Explainer, optional
@@ -94,10 +94,10 @@ class MachineInitiated(Strategy):
 
         def pick(rows: np.ndarray) -> np.ndarray:
             if self.on_transformed:
-                X, learner = take(state.model_inputs, rows), last_step(state)
+                X, learner = state.inputs_at(rows), last_step(state)
             else:
                 X, learner = state.data.take(rows), cast(Learner, state.learner)
-            return rows[self._sample(learner.knowing(X, state.probabilities[rows]), X, rng)]
+            return rows[self._sample(learner.knowing(X, state.probabilities_at(rows)), X, rng)]
 
         return pick
 
@@ -106,7 +106,7 @@ class MachineInitiated(Strategy):
 
         def pick(rows: np.ndarray) -> np.ndarray:
             rows = at_most(MOST_VOTED_ON, rows, rng)
-            return rows[self._sample(committee, take(state.model_inputs, rows), rng)]
+            return rows[self._sample(committee, state.inputs_at(rows), rng)]
 
         return pick
 
@@ -143,6 +143,14 @@ class Uncertainty(MachineInitiated):
 
     def __init__(self, explainer: str | Explainer | None = None, *, batch_size: int = 1):
         super().__init__(least_confident, explainer, batch_size=batch_size)
+
+    def _picker(self, state: State, rng: Generator) -> Picker:
+        # As the sampler picks, but without copying the pool for it, which it would never read.
+        def pick(rows: np.ndarray) -> np.ndarray:
+            confidence = state.confidence_at(rows)
+            return rng.choice(rows[confidence == confidence.min()], 1)
+
+        return pick
 
 
 class XAL(Uncertainty):
@@ -181,15 +189,15 @@ class Density(Uncertainty):
         self.beta = check_number("beta", beta, 0, np.inf)
 
     def _picker(self, state: State, rng: Generator) -> Picker:
-        vectors = state.data.vectors
-        reference = vectors[at_most(500, state.unlabelled, rng)]
-        uncertainty = 1 - state.probabilities.max(axis=1)
+        vectors_at = state.data.vectors_at
+        reference = vectors_at(at_most(500, state.candidates, rng))
 
         def pick(rows: np.ndarray) -> np.ndarray:
             rows = rng.permutation(rows)
-            rows = rows[np.argsort(-uncertainty[rows], kind="stable")[:500]]
-            density = (1 / (1 + distances(vectors[rows], reference))).mean(axis=1)
-            return rows[[np.argmax(uncertainty[rows] * density**self.beta)]]
+            uncertainty = 1 - state.confidence_at(rows)
+            best = np.argsort(-uncertainty, kind="stable")[:500]
+            density = (1 / (1 + distances(vectors_at(rows[best]), reference))).mean(axis=1)
+            return rows[best[[np.argmax(uncertainty[best] * density**self.beta)]]]
 
         return pick
 

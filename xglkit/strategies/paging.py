@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.metrics.pairwise import euclidean_distances
 
+from xglkit.core.clustering import squared_distances
 from xglkit.core.data import Data
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
@@ -43,7 +43,8 @@ class Survey:
 
     def doubts(self, n_rows: int, page_size: int) -> list[int]:
         """Pick the rows that between them settle the most doubt for each expected action."""
-        rows = self._rng.permutation(np.setdiff1d(self._state.candidates, self._answered))
+        candidates = self._state.candidates
+        rows = self._rng.permutation(candidates[~np.isin(candidates, self._answered)])
         if not n_rows or not len(rows):
             return []
         doubt, cost = _doubt_and_cost(self._state, rows, page_size)
@@ -95,8 +96,7 @@ def flatness(data: Data) -> float:
 
 
 def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
-    first, second = data.vectors_at(rows), data.vectors_at(others)
-    return euclidean_distances(first, second, squared=True).astype(np.float32)
+    return squared_distances(data.vectors_at(rows), data.vectors_at(others))
 
 
 def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:

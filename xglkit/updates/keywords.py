@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.random import Generator
 
 from xglkit.core.errors import check_count, check_number
@@ -47,7 +46,7 @@ class Keywords(Update):
         recipe = recipe.add(state.data.isolate(words), labels, weights=self.weight)
 
         # One order for all turns, so that the sample stays the same as rows get labelled.
-        order = rng.permutation(len(state.data))
+        order = rng.permutation(state.data.sample)
         order = order[~np.isin(order, [*recipe.rows, *state.history.audit])]
         for label, holds in _holders(state, evidence):
             rows = np.sort(order[holds[order]][: self.most_rows // len(set(labels))])
@@ -65,8 +64,7 @@ def _holders(
     for word, label in evidence:
         if word not in state.unseen:
             by_class.setdefault(label, []).append(word)
-    features = pd.Index(state.data.vector_features())
-    found = [state.data.vectors[:, features.isin(words)] != 0 for words in by_class.values()]
-    holds = np.array([np.ravel(each.sum(axis=1)) > 0 for each in found])
+    data = state.data
+    holds = np.array([data.having_any(words) for words in by_class.values()])
     for label, mask in zip(by_class, holds, strict=True):
         yield label, mask & (holds.sum(axis=0) == 1)

@@ -136,7 +136,7 @@ def case(bench: Bench, row: int | None = None, explainer: str | None = None) -> 
                 and not query.page
                 and (query.oracle_picks or not query.rows)
             ):
-                query = XAL().propose(state, session.rng("ask")) if state.unlabelled.size else None
+                query = XAL().propose(state, session.rng("ask")) if state.candidates.size else None
             if query is None:
                 return {"row": None}
             row, reason = query.rows[0], query.reason
@@ -175,7 +175,7 @@ def regions(bench: Bench, explainer: str | None = None, within: str | None = Non
         elif within is not None:
             region = bench.region(within)
             # A tree finds nothing to cut where the model says the same of every row.
-            is_mixed = len(set(state.predicted_columns[region.rows])) > 1
+            is_mixed = len(set(state.columns_at(region.rows))) > 1
             found = session.explain(explainer or ("tree" if is_mixed else "medoids"), region)
         else:
             query = None if explainer else session.ask()

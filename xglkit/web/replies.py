@@ -14,6 +14,7 @@ from xglkit.core.limits import MOST_CLASSES
 from xglkit.core.linear import has_weights
 from xglkit.core.query import Explanation
 from xglkit.core.records import encode
+from xglkit.core.regions import is_exact
 from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.core.wording import in_words
@@ -162,12 +163,12 @@ def explanation(shown: Explanation) -> Json:
 
 def region(state: State, shown: Explanation) -> Json:
     """Describe a region, with its prototype and whether its rule selects just its rows."""
-    selected = np.flatnonzero(state.data.select(shown.rule)) if shown.rule else np.empty(0)
     return explanation(shown) | {
+        "n_rows": round(shown.coverage * len(state.data)) if shown.coverage else len(shown.rows),
         "example": rows(state, [shown.prototype])[0],
         "n_unlabelled": int(state.is_unlabelled[shown.rows].sum()),
         "typical": shown.rows[:N_TYPICAL],
-        "exact": np.array_equal(selected, np.sort(shown.rows)),
+        "exact": shown.rule is not None and is_exact(state.data, shown.rule, shown.rows),
     }
 
 

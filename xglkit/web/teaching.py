@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from xglkit.core.quality import Estimate, Interval
+from xglkit.core.quality import Estimate, Interval, audited_rows
 from xglkit.core.query import Query
 from xglkit.stopping import DiminishingReturns
 from xglkit.strategies import Auto
@@ -56,7 +56,7 @@ def quality(bench: Bench) -> Json:
     """Return the audit's estimate if there is one, and any reason to stop teaching."""
     with bench.exclusive() as session:
         state = session.state
-        is_audited = state.model is not None and state.history.audit
+        is_audited = state.model is not None and audited_rows(state)
         estimate = _estimate(session.accuracy(CONFIDENCE)) if is_audited else None
     return {"estimate": estimate, "advice": DiminishingReturns()(state)}
 
