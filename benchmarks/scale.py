@@ -17,6 +17,7 @@ from scipy import sparse
 
 import xglkit as xk
 
+N_TURNS = 5
 STRATEGIES = ["auto", "uncertainty", "density", "xal", "xgl", "xgl-tree", "xgl-rules"]
 WORDS = np.array([f"w{i}" for i in range(50_000)], dtype=object)
 
@@ -100,7 +101,7 @@ def measure(name):
     for strategy in STRATEGIES:
         session.strategy = strategy
         result[f"{strategy} ms"] = 1000 * np.median(
-            [timed(lambda: turn(session, y)) for _ in range(5)]
+            [timed(lambda: turn(session, y)) for _ in range(N_TURNS)]
         )
     if isinstance(X, pd.DataFrame):
         size = X.memory_usage(deep=True).sum()

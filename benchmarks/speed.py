@@ -42,7 +42,7 @@ import xglkit as xk
 from xglkit.core.inputs import dense
 from xglkit.core.records import encode
 from xglkit.data import Images, as_data
-from xglkit.explainers import Lime
+from xglkit.explainers import Lime, RuleList, Tree
 from xglkit.oracles.relevance import relevant_features
 
 
@@ -205,7 +205,12 @@ def xgl_race(X, Z, y, strategy, regions, n, target, quality):
 def xgl_rules(folder):
     """Yield the races of XGL turns with a tree and with a rule list."""
     X, Z, y = adult(folder)
-    for name, build in (("tree", glued.tree_regions), ("rules", glued.rule_regions)):
+    for name, explainer, build in (
+        ("fresh tree", Tree(steadiness=0), glued.tree_regions),
+        ("steady tree", Tree(), glued.tree_regions),
+        ("fresh rule list", RuleList(steadiness=0), glued.rule_regions),
+        ("steady rule list", RuleList(), glued.rule_regions),
+    ):
         regions = build(Z, 10)
 
         def fidelities(shown, regions=regions):
@@ -218,7 +223,7 @@ def xgl_rules(folder):
 
         yield (
             f"XGL turn, adult, {name}",
-            xgl_race(X, Z, y, f"xgl-{name}", regions, 12, 5, fidelities),
+            xgl_race(X, Z, y, xk.strategies.XGL(explainer), regions, 20, 5, fidelities),
         )
 
 

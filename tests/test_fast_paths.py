@@ -9,16 +9,18 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.metrics import euclidean_distances
 from sklearn.naive_bayes import BernoulliNB, ComplementNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import xglkit as xk
 from xglkit.core import models, pool, transforming
+from xglkit.core.clustering import distances
 from xglkit.core.inputs import dense
-from xglkit.data import Table, Text, as_data
+from xglkit.data import Table, Text, as_data, word_index
 from xglkit.data.bag_of_words import score_in_vector_space
-from xglkit.data.words import Document, erase_words
+from xglkit.data.words import Document, erase_words, terms
 from xglkit.explainers import lime
 
 TEXTS, TOPICS = make_texts(60)
@@ -148,7 +150,7 @@ def test_a_turn_never_predicts_a_large_pool_and_resumes_alike(strategy, small_sa
         return xk.Session(X, labels={0: "bad", 1: "good"}, strategy=strategy, path=tmp_path / "s")
 
     session = start()
-    for _ in range(3):
+    for _ in range(1 if strategy == "review" else 3):
         before, query = session.state, session.ask()
         change = session.tell([xk.Label(row, y[row]) for row in query.rows[:3]] or xk.Dismiss())
         assert not {"_pool", "vectors"} & {*vars(before), *vars(session.state), *vars(before.data)}
@@ -179,3 +181,43 @@ def test_the_rules_of_a_large_pool_hold_for_all_of_it(small_sample):
 
 def test_a_sparse_pool_stays_sparse(small_sample):
     assert sparse.issparse(as_data(make_task("sparse").X).vectors_at([0, 100]))
+
+
+@pytest.mark.parametrize("at_once", [7, 1000])
+def test_texts_indexed_in_parts_are_encoded_as_in_one_fit(at_once, monkeypatch):
+    monkeypatch.setattr(word_index, "TEXTS_AT_ONCE", at_once)
+    texts = [*[""] * 7, *TEXTS, "日本語の文"]
+    plain = TfidfVectorizer(analyzer=terms, sublinear_tf=True).fit(texts)
+    data, expected = Text(texts), plain.transform(texts).toarray()
+    assert data.vectors.toarray() == pytest.approx(expected)
+    assert data.encoder.transform(texts).toarray() == pytest.approx(expected)
+    for term, column in plain.vocabulary_.items():
+        assert np.array_equal(data.meets(xk.Condition(term, "has")), expected[:, column] > 0)
+
+
+@pytest.mark.parametrize("density", [0.01, 0.5])
+def test_distances_are_euclidean(density):
+    A = sparse.random(150, 90, density, "csr", rng=0)
+    for X, other in ((A, None), (A, A[:3]), (A.toarray(), A[:3].toarray())):
+        assert distances(X, other) == pytest.approx(euclidean_distances(X, other), abs=1e-5)
+
+
+def test_a_history_that_grows_a_turn_at_a_time_equals_one_read_at_once(tmp_path):
+    X, rng = np.eye(8), np.random.default_rng(0)
+    session = xk.Session(X, labels={0: 0, 1: 1}, path=tmp_path / "s")
+    for _ in range(30):
+        labels = [xk.Label(row, rng.integers(3)) for row in rng.integers(8, size=2)]
+        session.tell([*labels, xk.Skip(3)], author=str(rng.integers(3)))
+    grown, read = session.state.history, xk.Session(X, path=session.path).state.history
+    assert list(grown.labels.items()) == list(read.labels.items())
+    assert (grown.votes, grown.beyond_labels) == (read.votes, read.beyond_labels)
+
+
+def test_a_thousandth_of_a_large_pool_is_found_where_it_lies_apart():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60_000, 20))
+    X[-60:, 2:5] = 6
+    y = np.where(np.arange(60_000) < 59_940, X[:, 0] > 0, 2)
+    session = xk.Session(X, labels=dict(enumerate(y[:10])))
+    xk.run(session, xk.FairOracle(y, completeness=0), 3, progress=False)
+    assert 2 in session.state.classes

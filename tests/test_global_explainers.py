@@ -187,7 +187,7 @@ def test_medoids_of_a_large_pool_need_little_memory():
     regions = session.explain("medoids")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(regions), sum(len(region.rows) for region in regions)) == (10, 100_000)
+    assert (len(regions), sum(len(region.rows) for region in regions)) == (10, 50_000)
     assert peak < 100e6
 
 

@@ -92,7 +92,10 @@ def test_other_starting_labels_are_refused(people, path):
         ("UPDATE events SET event = '{\"a\":' WHERE id = 2", "damaged"),
         ("UPDATE events SET event = '7' WHERE id = 2", "damaged"),
         ("DELETE FROM events WHERE id = 1", "damaged"),
-        ("UPDATE events SET event = replace(event, 'Label', 'os.system')", "unknown kind"),
+        (
+            "UPDATE events SET event = json_remove(replace(event, 'Label', 'os.x'), '$.crc32')",
+            "unknown kind",
+        ),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(people, path, damage, cause):

@@ -130,7 +130,7 @@ def resume(
     """Open a session that was started on files, which are looked for if they are not given."""
     source, file = _source(path), file or data_file_of(path)
     history = saved_history(path)
-    file.n_earlier = history.start.n_rows
+    file.sizes = (*history.earlier_sizes, history.start.n_rows)
 
     def added(classes: Iterable[LabelValue]) -> dict[int, LabelValue]:
         """Return the labels of any rows that were appended to the file."""

@@ -123,6 +123,8 @@ class History:
         For each row drawn for an audit, its chance at the latest draw that gave it.
     stale_audit : frozenset of int
         The rows that were drawn for an audit before the pool last grew.
+    earlier_sizes : tuple of int
+        How many rows the pool had before each time that it grew.
     """
 
     start: Started
@@ -133,6 +135,7 @@ class History:
     renamings: tuple[tuple[int, LabelValue, LabelValue], ...] = ()
     audit_odds: dict[int, float] = field(default_factory=dict)
     stale_audit: frozenset[int] = frozenset()
+    earlier_sizes: tuple[int, ...] = ()
 
     def after(self, event: Event) -> Self:
         """Return the history once an event has happened."""
@@ -263,7 +266,8 @@ class History:
         )
         # The new rows had no chance in an audit so far, which so says nothing of the grown pool.
         audited = frozenset(self.audit) | self.audit_odds.keys()
-        return replace(self, start=start, shown=None, stale_audit=self.stale_audit | audited)
+        sizes, stale = (*self.earlier_sizes, self.start.n_rows), self.stale_audit | audited
+        return replace(self, start=start, shown=None, stale_audit=stale, earlier_sizes=sizes)
 
     def _undone(self, turn_id: int) -> Self:
         undone = self.turn(turn_id)

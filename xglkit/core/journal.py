@@ -47,6 +47,8 @@ class Journal:
                 "SELECT id, event FROM events WHERE id > ? ORDER BY id", [n_seen]
             ).fetchall()
         try:
+            if not n_seen and not rows:
+                raise ValueError("it has no events")
             events = [loads(unsealed(text)) for _, text in rows]
             for number, ((given, _), event) in enumerate(
                 zip(rows, events, strict=True), n_seen + 1
@@ -95,9 +97,8 @@ class Journal:
         [(application, version)] = connection.execute(
             "SELECT * FROM pragma_application_id, pragma_user_version"
         )
-        if not (
-            kinds := {kind for (kind,) in connection.execute("SELECT type FROM sqlite_master")}
-        ):
+        kinds = {kind for (kind,) in connection.execute("SELECT type FROM sqlite_master")}
+        if not kinds and not application:
             return False
         # A view or a trigger would run its author's SQL.
         if application != APPLICATION_ID or kinds & {"view", "trigger"}:

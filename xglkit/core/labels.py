@@ -77,6 +77,9 @@ def true_labels(y: Any, n_rows: int | None = None) -> np.ndarray:
     """Return ground truth as an array, if every row has a label."""
     if not isinstance(y, Sized) or isinstance(y, Mapping):
         raise InputError(f"y must be a sequence with one label per row; got {type(y).__name__}.")
+    if isinstance(y, np.ndarray) and y.dtype.kind in "biuU" and y.shape == (n_rows or len(y),):
+        check_classes(map(check_label, np.unique(y)))
+        return np.array(y)
     labels = known_labels(y, len(y) if n_rows is None else n_rows, "y")
     if len(labels) < len(y):
         row = next(row for row in range(len(y)) if row not in labels)

@@ -82,4 +82,4 @@ def is_exact(data: Data, rule: Rule, rows: Rows) -> bool:
     """Tell whether a rule selects these rows, and no others among those that a region lists."""
     selected = data.select(rule)
     is_whole = np.count_nonzero(selected) == len(rows)
-    return bool(selected[rows].all()) and (is_whole or selected[data.sample].sum() == len(rows))
+    return bool(selected[rows].all() and (is_whole or selected[data.sample].sum() == len(rows)))

@@ -1,6 +1,7 @@
 """From a file or a folder of images to a pool and its starting labels."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -30,12 +31,13 @@ class DataFile:
     cells : DataFrame
         The same as text.
     images : Images or None
-    n_earlier : int
-        How many of the rows a session has had before. Their spellings of categories are kept.
+    sizes : tuple of int
+        How many rows it had each time that a session took it in. The spellings chosen then stay.
     """
 
     def __init__(self, path: Path):
-        self.path, self.n_earlier = path, 0
+        self.path = path
+        self.sizes: tuple[int, ...] = ()
         self.images = read_images(path) if path.is_dir() else None
         if self.images is None:
             self.original = read_original(path)
@@ -68,7 +70,7 @@ class DataFile:
     def data(self, kinds: Mapping[str, str], as_pandas_reads: bool = False) -> Data:
         """Return the pool that columns of these kinds make."""
         self._check(kinds)
-        data = self.images or pool_of(self.original, kinds, as_pandas_reads, self.n_earlier)
+        data = self.images or pool_of(self.original, kinds, as_pandas_reads, self.sizes)
         data.original = self.original
         return data
 
@@ -96,7 +98,10 @@ class DataFile:
 
 
 def pool_of(
-    original: pd.DataFrame, kinds: Mapping[str, str], as_pandas_reads: bool, n_earlier: int = 0
+    original: pd.DataFrame,
+    kinds: Mapping[str, str],
+    as_pandas_reads: bool,
+    sizes: Sequence[int] = (),
 ) -> Data:
     """Return the pool that a table's columns make, given their kinds."""
     used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
@@ -111,7 +116,7 @@ def pool_of(
     if as_pandas_reads:
         return Table(frame_as_pandas_reads(original, used), text=texts)
     cells = as_cells(original)
-    categories = [name for name, kind in used.items() if kind == "category"]
-    earlier = cells[categories].head(n_earlier if n_earlier < len(cells) else 0)
-    levels = {name: unified(values).unique().tolist() for name, values in earlier.items()}
+    levels: dict[str, list[str]] = {name: [] for name in used if used[name] == "category"}
+    for size, name in product((size for size in sizes if size < len(cells)), levels):
+        levels[name] = unified(cells[name].head(size), levels[name]).unique().tolist()
     return Table(Converter(cells).frame(used, levels), text=texts)

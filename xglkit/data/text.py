@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from xglkit.core import markup
 from xglkit.core.data import KEEP, Axis, Data, Neighbours
@@ -20,12 +19,12 @@ from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.bag_of_words import score_in_vector_space
 from xglkit.data.columns import check_no_level
 from xglkit.data.presence import draw_removals, telling_columns
+from xglkit.data.word_index import WordIndex
 from xglkit.data.words import (
     Document,
     as_texts,
     erase_words,
     replace_word,
-    terms,
     toggle_words,
     words,
 )
@@ -58,7 +57,7 @@ class Text(Data):
                     "pass a frame or rows of equal length; for one column, X.reshape(-1, 1)."
                 )
         super().__init__(as_texts(texts))
-        row = max(range(len(self)), key=lambda row: len(self.X[row]))
+        row = int(np.fromiter(map(len, self.X), np.int32).argmax())
         check_limit(len(self.X[row]), MOST_CHARACTERS, f"Row {row}", "characters", "Shorten it.")
         self.name = name
 
@@ -149,8 +148,7 @@ class Text(Data):
         word = str(condition.feature).lower()
         if word not in self._column_of:
             raise unknown("word", condition.feature, self._column_of)
-        mask = np.zeros(len(self), dtype=bool)
-        mask[self._by_word[:, self._column_of[word]].indices] = True
+        mask = self._index.having(word)
         return mask if condition.operator == "has" else ~mask
 
     def vector_features(self) -> np.ndarray:
@@ -167,20 +165,19 @@ class Text(Data):
         return found
 
     def _fit_encoder(self) -> Any:
-        return self._fitted[0]
+        return self._index.encoder
 
     def _encode(self, rows: np.ndarray | slice) -> Inputs:
-        return self._fitted[1] if isinstance(rows, slice) else self._fitted[1][rows]
+        if (vectors := self._index.vectors) is None:
+            return super()._encode(rows)
+        return vectors if isinstance(rows, slice) else vectors[rows]
 
     def _erase(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         return partial(erase_words, erased=features)
 
     @cached_property
-    def _fitted(self) -> tuple[Any, Inputs]:
-        encoder = TfidfVectorizer(analyzer=terms, sublinear_tf=True)
-        if not any(map(words, self.X)):
-            raise InputError("The texts hold no words, so there is nothing to learn from.")
-        return encoder, encoder.fit_transform(self.X)
+    def _index(self) -> WordIndex:
+        return WordIndex(self.X)
 
     @property
     def _column_of(self) -> dict[str, int]:
@@ -189,10 +186,6 @@ class Text(Data):
     @cached_property
     def _vocabulary(self) -> np.ndarray:
         return self.encoder.get_feature_names_out()
-
-    @cached_property
-    def _by_word(self) -> Inputs:
-        return self.vectors.tocsc()
 
 
 def _cut(word: str, below: int, above: int) -> tuple[Condition, Condition]:

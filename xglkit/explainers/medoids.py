@@ -16,7 +16,6 @@ from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_
 #: Rows among which medoids are sought. Time and memory grow with its square.
 SAMPLE_SIZE = 1000
 MOST_CONDITIONS = 4
-MOST_CUTS = 5000
 #: A further condition must raise a rule's F1 by this share.
 LEAST_GAIN = 0.02
 #: A prototype keeps its last rule while that rule's F1 is within this of a fresh one's.
@@ -107,15 +106,14 @@ def _steady(
 def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[Rule]:
     """Yield a short rule for each cluster, adding the condition that most raises its F1."""
     sample = Sample(state, rows, cluster)
-    columns, thresholds = _candidate_cuts(sample.matrix)
-    below = (sample.matrix[:, columns] <= thresholds).astype(np.float32)
+    columns, thresholds, below = sample.cuts
     for inside in np.eye(sample.target.max() + 1, dtype=bool)[:, sample.target]:
         conditions: list[Condition] = []
         members, score = np.arange(len(rows)), 2 * inside.sum() / (len(rows) + inside.sum())
         while len(conditions) < MOST_CONDITIONS and len(columns):
             selected = np.zeros((2, len(rows)), dtype=np.float32)
             selected[0, members], selected[1, members] = 1, inside[members]
-            lower = selected[:, members] @ below[members] if conditions else selected @ below
+            lower = selected @ below
             sizes, hits = np.stack([lower, selected.sum(axis=1, keepdims=True) - lower], axis=1)
             f1 = 2 * hits / (sizes + inside.sum())
             side, best = np.unravel_index(f1.argmax(), f1.shape)
@@ -125,14 +123,6 @@ def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[R
             conditions.append(condition)
             score = f1.max()
         yield tidy(state.data, conditions)
-
-
-def _candidate_cuts(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return evenly spaced thresholds for every column, fewer each when there are many."""
-    n_each = np.clip(MOST_CUTS // max(matrix.shape[1], 1), 4, 50)
-    grid = np.linspace(matrix.min(axis=0), matrix.max(axis=0) - 1, n_each).round().T
-    is_new = np.diff(grid, axis=1, prepend=-1) > 0
-    return np.nonzero(is_new)[0], grid[is_new]
 
 
 def _mismatch(selected_is_member: np.ndarray, size: int) -> tuple[str, ...]:

@@ -1,17 +1,20 @@
 """Global explanations as a rule list."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from xglkit.core.randomness import seeded_globally
-from xglkit.core.rules import Condition
 from xglkit.explainers.partition import Partition
-from xglkit.explainers.surrogate import Leaf, RuleExplainer, Sample, merged_leaf
+from xglkit.explainers.surrogate import Leaf, RuleExplainer, Sample, Sides, merged_leaf
 
 #: The classes tried for each rule, largest first. Each costs a fit.
 MOST_CLASSES_TRIED = 5
+
+#: Cuts some rows of a sample, given which are of one class.
+Cutter = Callable[[np.ndarray, np.ndarray], Sides]
 
 
 class RuleList(RuleExplainer):
@@ -31,7 +34,8 @@ class RuleList(RuleExplainer):
     """
 
     def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
-        return self._continued([((), np.arange(len(sample.target)))], sample, rng)
+        everything: Leaf = ((), np.arange(len(sample.target)))
+        return self._continued([everything], sample, partial(_first_cut, sample, rng))
 
     def revisions(self, last: Partition, sample: Sample, rng: Generator) -> Iterator[list[Leaf]]:
         """Keep the top of the list, and learn more and more of its end afresh."""
@@ -43,14 +47,15 @@ class RuleList(RuleExplainer):
                 return  # they were the leaves of a tree
             lists.append([leaf for leaf in leaves if leaf])
         yield lists[0]
-        yield from (self._continued(leaves, sample, rng) for leaves in lists[:-1])
+        for shorter in lists[:-1]:
+            yield self._continued(shorter, sample, lambda *rows: sample.best_cut(*rows)[1])
 
-    def _continued(self, leaves: list[Leaf], sample: Sample, rng: Generator) -> list[Leaf]:
+    def _continued(self, leaves: list[Leaf], sample: Sample, cut: Cutter) -> list[Leaf]:
         """Peel more rules off the closing "else" of a list."""
         *rules, (above, left) = leaves
-        while len(rules) < self.n_regions - 1 and (cuts := _cuts(sample, left, rng)):
+        while len(rules) < self.n_regions - 1 and (cuts := _cuts(sample, left, cut)):
             (condition, members), (negation, left) = min(
-                (sides for cut in cuts for sides in (cut, cut[::-1])),
+                (sides for each in cuts for sides in (each, each[::-1])),
                 key=lambda sides: _error(sample.target[sides[0][1]]),
             )
             rules.append(((*above, condition), members))
@@ -58,23 +63,24 @@ class RuleList(RuleExplainer):
         return [*rules, (above, left)]
 
 
-def _cuts(
-    sample: Sample, members: np.ndarray, rng: Generator
-) -> list[list[tuple[Condition, np.ndarray]]]:
-    """Return imodels' first cut for each class against the rest."""
-    from imodels import GreedyRuleListClassifier  # slow to import
-
-    X, target = sample.matrix[members], sample.target[members]
+def _cuts(sample: Sample, members: np.ndarray, cut: Cutter) -> list[Sides]:
+    """Return the best cut for each class against the rest."""
+    target = sample.target[members]
     classes, sizes = np.unique(target, return_counts=True)
-    if len(classes) < 2 or not X.size:
+    if len(classes) < 2 or not sample.matrix.size:
         return []
     # Two classes give the same cut.
     tried = classes[np.argsort(-sizes)[: 1 if len(classes) == 2 else MOST_CLASSES_TRIED]]
+    return [sides for each in tried if (sides := cut(members, target == each))]
+
+
+def _first_cut(sample: Sample, rng: Generator, members: np.ndarray, is_class: np.ndarray) -> Sides:
+    from imodels import GreedyRuleListClassifier  # slow to import
+
     with seeded_globally(rng):  # it breaks ties at random and takes no seed
-        lists = [GreedyRuleListClassifier(max_depth=1).fit(X, target == each) for each in tried]
-    firsts = [each.rules_[0] for each in lists if "cutoff" in each.rules_[0]]
+        rule = GreedyRuleListClassifier(max_depth=1).fit(sample.matrix[members], is_class).rules_[0]
     # It sends a value on the cut-off upwards. Values are whole, so a quarter less settles that.
-    return [sample.cut(members, rule["index_col"], rule["cutoff"] - 0.25) for rule in firsts]
+    return sample.cut(members, rule["index_col"], rule["cutoff"] - 0.25) if "cutoff" in rule else []
 
 
 def _error(target: np.ndarray) -> float:

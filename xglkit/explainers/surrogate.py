@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -22,13 +23,16 @@ from xglkit.explainers.partition import Group, Partition
 #: Rows that a rule learner sees. More take longer and give the same fidelity.
 SAMPLE_SIZE = 5000
 #: Of a very wide table, it sees only the directions that best separate the classes.
-MOST_AXES = 300
+MOST_AXES, MOST_CUTS = 300, 5000
+ENOUGH_FOR_A_MEAN = 1000
 #: The search ends at rules that are worth as much as fresh ones with this share of wording kept.
 GOOD_ENOUGH = 2 / 3
 
 Conditions = tuple[Condition, ...]
 #: A rule in the making, and the positions in the sample that it selects.
 Leaf = tuple[Conditions, np.ndarray]
+#: The condition and the positions on either side of a cut.
+Sides = list[tuple[Condition, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Sample:
 
     def __init__(self, state: State, rows: np.ndarray, target: np.ndarray):
         self.rows, self.target = rows, np.unique(target, return_inverse=True)[1]
+        self._majorities: dict[Conditions, tuple[int, int]] = {}
         self._axes = [
             axis
             for axis in state.data.axes(rows, self.target)
@@ -58,19 +63,44 @@ class Sample:
         columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
         self.matrix = columns.reshape(len(self._axes), len(rows)).T
 
-    def cut(
-        self, members: np.ndarray, column: int, threshold: float
-    ) -> list[tuple[Condition, np.ndarray]]:
+    @cached_property
+    def cuts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The column and threshold of evenly spaced cuts, and 1 for each row below each cut."""
+        matrix = self.matrix
+        n_each = np.clip(MOST_CUTS // max(matrix.shape[1], 1), 4, 50)
+        grid = np.linspace(matrix.min(axis=0), matrix.max(axis=0) - 1, n_each).round().T
+        is_new = np.diff(grid, axis=1, prepend=-1) > 0
+        columns, thresholds = np.nonzero(is_new)[0], grid[is_new].astype(np.float32)
+        return columns, thresholds, (matrix[:, columns] <= thresholds).astype(np.float32, order="C")
+
+    def cut(self, members: np.ndarray, column: int, threshold: float) -> Sides:
         """Return the condition and the members of each side of a cut, the lower side first."""
         values = self.matrix[members, column]
         low = values <= threshold
         conditions = self._axes[column].cut(int(values[low].max()), int(values[~low].min()))
         return list(zip(conditions, (members[low], members[~low]), strict=True))
 
+    def best_cut(self, members: np.ndarray, target: np.ndarray) -> tuple[float, Sides]:
+        """Return how far the best of `cuts` lowers some rows' Gini impurity, and its sides if any.
+
+        One product counts the classes below every cut, where a stump would have to sort again.
+        """
+        columns, thresholds, below = self.cuts
+        classes = np.eye(int(target.max(initial=0)) + 1, dtype=np.float32)[:, target.astype(int)]
+        lower, whole = classes @ below[members], classes.sum(axis=1, keepdims=True)
+        gains = _purity(lower) + _purity(whole - lower) - _purity(whole)
+        if not gains.size or gains.max() < 1e-6:
+            return -1, []
+        return gains.max(), self.cut(members, columns[gains.argmax()], thresholds[gains.argmax()])
+
     def fit_of(self, leaves: Sequence[Leaf]) -> tuple[float, set[int]]:
         """Return the fidelity of some rules, and the classes that they show."""
-        counts = [np.bincount(self.target[members]) for _, members in leaves if len(members)]
-        return sum(map(max, counts)) / len(self.target), {int(each.argmax()) for each in counts}
+        for conditions, members in leaves:
+            if conditions not in self._majorities:
+                counts = np.bincount(self.target[members], minlength=1)
+                self._majorities[conditions] = (int(counts.max()), int(counts.argmax()))
+        found = [self._majorities[conditions] for conditions, _ in leaves]
+        return sum(n for n, _ in found) / len(self.target), {label for n, label in found if n}
 
 
 class GlobalExplainer(Explainer):
@@ -172,6 +202,11 @@ def merged_leaf(last: Partition, group: Group, sample: Sample) -> Leaf | None:
     return None if conditions is None else (conditions, members)
 
 
+def _purity(counts: np.ndarray) -> np.ndarray:
+    """Return the number of rows less their Gini impurity, from the counts of each class."""
+    return (counts.astype(float) ** 2).sum(axis=0) / counts.sum(axis=0).clip(1)
+
+
 def _separation(values: np.ndarray, target: np.ndarray) -> float:
     """Return the share of the variance that lies between the classes."""
     standardised = (values - values.mean()) / values.std()
@@ -187,12 +222,17 @@ def _most_typical_first(
     data: Data, rows: np.ndarray, groups: Sequence[np.ndarray]
 ) -> Iterator[np.ndarray]:
     """Order each group, a mask over the rows, by distance from the row nearest its mean."""
-    all_vectors = data.vectors_at(rows)
-    for positions in map(np.flatnonzero, groups):
-        vectors = all_vectors[positions]
-        lengths = row_norms(vectors, squared=True)
-        centre = np.ones(len(positions)) @ vectors / len(positions)
-        prototype = np.argmin(lengths - 2 * (vectors @ centre))
-        distances = lengths - 2 * (vectors @ dense(vectors[[prototype]])[0])
-        distances[prototype] = -np.inf  # ahead of its copies
+    vectors, members = data.vectors_at(rows), [np.flatnonzero(group) for group in groups]
+    lengths = row_norms(vectors, squared=True)
+
+    def prototype(positions: np.ndarray) -> int:
+        few = positions[:: len(positions) // ENOUGH_FOR_A_MEAN + 1]
+        inside = vectors[few]
+        return few[np.argmin(lengths[few] - 2 * (inside @ (np.ones(len(few)) @ inside)) / len(few))]
+
+    prototypes = list(map(prototype, members))
+    products = vectors @ dense(vectors[prototypes]).T
+    for k, positions in enumerate(members):
+        distances = lengths[positions] - 2 * products[positions, k]
+        distances[positions == prototypes[k]] = -np.inf  # ahead of its copies
         yield rows[positions[np.argsort(distances)]]

@@ -74,15 +74,6 @@ class Tree(RuleExplainer):
 
 def _best_split(leaf: Leaf, sample: Sample) -> tuple[float, list[Leaf]]:
     """Return how far a leaf's best cut lowers the Gini impurity, and its two halves if any."""
-    from imodels import GreedyTreeClassifier  # slow to import
-
     conditions, members = leaf
-    X, target = sample.matrix[members], sample.target[members]
-    if len(np.unique(target)) < 2 or not X.size:
-        return -1, []
-    tree = GreedyTreeClassifier(max_depth=1, random_state=0).fit(X, target).tree_
-    if tree.node_count == 1:
-        return -1, []
-    whole, *halves = tree.impurity * tree.n_node_samples
-    sides = sample.cut(members, tree.feature[0], tree.threshold[0])
-    return whole - sum(halves), [((*conditions, condition), side) for condition, side in sides]
+    gain, sides = sample.best_cut(members, sample.target[members])
+    return gain, [((*conditions, condition), side) for condition, side in sides]

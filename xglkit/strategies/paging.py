@@ -11,7 +11,7 @@ from xglkit.core.state import State
 #: The rows that are compared with each other. Time and memory grow with their square.
 N_SURVEYED, N_DOUBTED = 1000, 60
 #: A larger pool is surveyed through a sample, and through the remotest few of a far larger one.
-N_SEARCHED, N_REMOTE = 20_000, 30
+N_SEARCHED, N_REMOTE, LEAST_IN_A_CLUMP = 20_000, 30, 5
 #: An answer speaks for about this many of the surveyed rows.
 REACH = 20
 MOST_ANSWERS = 500
@@ -25,14 +25,20 @@ class Survey:
     def __init__(self, state: State, rng: Generator):
         self._state, self._rng = state, rng
         self._answered = at_most(MOST_ANSWERS, np.flatnonzero(~state.is_unlabelled), rng).tolist()
-        # Shuffled, so that ties are not broken in the order of the file.
-        self._rows = rng.permutation(self._sample())
+        rows, remote = at_most(N_SURVEYED, state.candidates, rng), None
+        if len(rows) < len(state.candidates) and self._answered:
+            # A rare region has a row or two in a sample. Its remote rows show it as a clump.
+            remote = self._remotest()
+            rows = np.union1d(rows, remote[0])
+        self._rows = rng.permutation(rows)  # so that ties are not broken in the file's order
+        self._clump = self._remote_clump(*remote) if remote else []
         self._apart = self._squared_distances(self._rows, self._rows)
         self._spacing, self._reach = _scales(self._apart[:N_PROBES])
 
     def scouts(self, n_rows: int) -> list[int]:
         """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
         density = _kernel(self._apart, self._spacing).sum(axis=1)
+        density[self._clump] = density.max() * N_SURVEYED  # the crowd would always outweigh it
         covered = self._coverage(self._rows)
         picked: list[int] = []
         for _ in range(min(n_rows, len(self._rows))):
@@ -63,15 +69,24 @@ class Survey:
         self._answered += rows.tolist()
         return rows.tolist()
 
-    def _sample(self) -> np.ndarray:
-        rows = at_most(N_SURVEYED, self._state.candidates, self._rng)
-        if len(rows) == len(self._state.candidates) or not self._answered:
-            return rows
-        # A rare region has a row or two in a sample. Through its remote rows it shows as a clump.
-        searched = at_most(N_SEARCHED, self._state.candidates, self._rng)
-        remoteness = self._squared_distances(searched, self._answered).min(axis=1)
-        n_remote = N_REMOTE * len(searched) // N_SEARCHED
-        return np.union1d(rows, searched[np.argsort(-remoteness)[:n_remote]])
+    def _remotest(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows farthest from any answer, and their squared distances from one."""
+        rows = at_most(N_SEARCHED, self._state.candidates, self._rng)
+        n_remote = N_REMOTE * len(rows) // N_SEARCHED
+        # A few answers rule out most rows, which need then not be compared with all.
+        for answers, n_kept in ((self._answered[:50], 2000), (self._answered, n_remote)):
+            remoteness = self._squared_distances(rows, answers).min(axis=1)
+            kept = np.argsort(-remoteness)[:n_kept]
+            rows, remoteness = rows[kept], remoteness[kept]
+        return rows, remoteness
+
+    def _remote_clump(self, rows: np.ndarray, remoteness: np.ndarray) -> list[int]:
+        """Return the position of a row that is far nearer to several others than to any answer."""
+        if len(rows) <= LEAST_IN_A_CLUMP:
+            return []
+        company = (self._squared_distances(rows, rows) < remoteness[:, None] / 2).sum(axis=1)
+        is_it = self._rows == rows[company.argmax()]
+        return np.flatnonzero(is_it).tolist() if company.max() >= LEAST_IN_A_CLUMP else []
 
     def _coverage(self, rows: np.ndarray) -> np.ndarray:
         if not self._answered:

@@ -74,6 +74,8 @@ class Server:
 
     def __init__(self, workbench: Workbench, host: str, port: int | None):
         listener, token = _listen(host, port), f"token-{secrets.token_hex(16)}"
+        # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         name = (socket.gethostname() if host == "0.0.0.0" else host).lower()
         self.url = f"http://{name}:{listener.getsockname()[1]}/{token}/"
         app = Guard(create_app(workbench), token, {name, "127.0.0.1", "localhost"})
