@@ -147,7 +147,8 @@ def test_every_strategy_works_with_a_network(strategy):
     task = make_task("array")
     session = xk.Session(task.X, QUICK, strategy=strategy, labels=task.start())
     xk.run(session, xk.SimulatedOracle(task.y, completeness=0), rounds=2, progress=False)
-    assert len(session.labels) == len(task.start()) + 2
+    assert len(session.state.turns) == 2
+    assert len(session.labels) >= len(task.start()) + 2
 
 
 @pytest.mark.parametrize("kind", ["frame", "text"])

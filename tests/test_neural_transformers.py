@@ -138,7 +138,7 @@ def test_teach_embeds_texts_and_its_session_remembers_that(folder, ignored, tmp_
     )
     monkeypatch.setattr("builtins.input", lambda _: "/quit")
     assert main(["teach", str(path), "--label=y", f"--embed={folder}", "--terminal", *ignored]) == 0
-    state = resume(tmp_path / "a.csv.xglkit").state
+    state = resume(tmp_path / "a.csv.xglkit", trusted=True).state
     embedded = neural.SentenceEmbedder(folder).transform(texts)
     np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], embedded, atol=1e-5)
     assert (state.model_inputs.shape[1] == 16) == bool(ignored)

@@ -26,6 +26,7 @@ def test_find_and_a_reasoning_rule_from_the_command_line(user, command):
     user.open(command.start("a.csv", "--text=text", "--label=topic", "--network"))
     user.click("Start teaching")
 
+    page.get_by_role("link", name="One case").click()
     page.get_by_label("Explainer").select_option("Integrated gradients")
     expect(page.locator(".bar", has_text="decoy")).to_be_visible()
     page.get_by_label("Explainer").select_option("Phrases and interactions")

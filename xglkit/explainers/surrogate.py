@@ -54,7 +54,7 @@ class Sample:
         self._majorities: dict[Conditions, tuple[int, int]] = {}
         self._axes = [
             axis
-            for axis in state.data.axes(rows, self.target)
+            for axis in (state.data.axes(rows, self.target) if len(rows) else ())
             if axis.feature not in state.unseen and axis.values.min() < axis.values.max()
         ]
         if len(self._axes) > MOST_AXES:

@@ -8,6 +8,7 @@ import joblib
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy import sparse
 
 from xglkit.core.randomness import seeded_globally
 from xglkit.core.state import State
@@ -58,7 +59,9 @@ def _snapshot(state: State, given: object) -> tuple[Any, ...]:
 
 
 def _values(part: Any) -> Any:
-    # pandas rearranges a frame's insides when it is merely read.
+    # pandas and SciPy rearrange the insides of a frame or a sparse matrix when it is merely read.
+    if sparse.issparse(part):
+        return part.shape, sparse.find(part)
     return part.to_csv() if isinstance(part, pd.DataFrame) else part
 
 

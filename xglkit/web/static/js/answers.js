@@ -9,7 +9,7 @@ import { send } from "./outbox.js";
 import { withProgress } from "./progress.js";
 import { storage } from "./storage.js";
 import { refreshStatus, signal, store } from "./store.js";
-import { briefToast, closeToast, showError } from "./toast.js";
+import { briefToast, closeToast, showError, toast } from "./toast.js";
 
 let saving = false;
 export const isSaving = () => saving;

@@ -9,7 +9,10 @@ import { giveRule } from "./reasoning.js";
 
 /** Draw an explanation's drawing, if it has one. */
 export function drawing(explanation, status) {
-  return { WordCloud: wordCloud, HeatMap: heatMap }[explanation.drawing?.type]?.(explanation, status);
+  return { WordCloud: wordCloud, HeatMap: heatMap }[explanation.drawing?.type]?.(
+    explanation,
+    status,
+  );
 }
 
 /** A form that disables at once the hidden features whose clouds show a word, if any are listed. */

@@ -13,7 +13,8 @@ const VERBS = [
 
 /** A rule in words. */
 export function ruleInWords({ label, increase, decrease }) {
-  const listed = (terms) => terms.map((term) => term.map((w) => `“${w}”`).join(" with ")).join(", ");
+  const listed = (terms) =>
+    terms.map((term) => term.map((w) => `“${w}”`).join(" with ")).join(", ");
   const parts = [
     increase.length > 0 && `${listed(increase)} should speak for ${label}`,
     decrease.length > 0 && `${listed(decrease)} should make no difference`,

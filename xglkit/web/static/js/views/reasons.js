@@ -39,7 +39,11 @@ export function reasons(shown, others, explainers) {
       ),
       h("small", kbd("Enter"), " to agree"),
     ),
-    h("label.line", h("small", "Explain by"), select("Explainer", options, storage.reasons, choose)),
+    h(
+      "label.line",
+      h("small", "Explain by"),
+      select("Explainer", options, storage.reasons, choose),
+    ),
     summary ? h("p", summary) : rule && h("p", `Because ${rule.text}.`),
     rule && h("div", h("button", { onclick: () => labelRule(rule, shown.rule) }, "Label the rule")),
     bars(shown, others.length === 1 ? String(others[0]) : "against"),
