@@ -47,10 +47,27 @@ def test_a_person_can_do_all_that_the_fair_one_does_at_the_same_cost(user, ticke
 
         unsure = shown_rows(user)[0]
         correct(user, unsure, "Not sure")
+        user.page.evaluate("scrollTo(0, 200)")
         user.click("Confirm page")
         user.sees("Saved: 9 rows labelled")
-    assert sum(item.actions for item in session.state.turns[-1].feedback) == 2
-    assert unsure not in [*session.labels, *session.state.unlabelled]
+        assert sum(item.actions for item in session.state.turns[-1].feedback) == 2
+        assert unsure not in [*session.labels, *session.state.unlabelled]
+
+        expect(user.page.locator(f'[data-row="{session.ask().rows[0]}"]')).to_be_visible()
+        assert user.page.evaluate("scrollY") == 0
+        user.page.locator('[data-feature="regards"]').first.click()
+        user.choose("billing")
+        user.click("Save only 1 correction")
+        user.apply("regards marked")
+    assert session.state.turns[-1].feedback == (xk.Relevant(["regards"], "billing"),)
+
+
+def test_a_fully_labelled_pool_opens_on_debugging_and_has_nothing_to_audit(user, texts):  # noqa: F811
+    with xk.serve(xk.Session(texts.X, labels=texts.y), browser=False, block=False) as server:
+        user.open(server.url)
+        user.sees("speaks for")
+        user.go("q", "Quality")
+        user.sees("No row is left to audit")
 
 
 def test_accuracy_appears_only_after_a_blind_audit(user, texts):  # noqa: F811
@@ -64,6 +81,7 @@ def test_accuracy_appears_only_after_a_blind_audit(user, texts):  # noqa: F811
         expect(user.page.locator("main")).not_to_contain_text("Model says")
         expect(user.page.locator("main img")).to_have_count(0)
         for row in shown_rows(user):
+            expect(user.page.get_by_role("button", name="Save")).to_be_disabled()
             correct(user, row, texts.y[row])
         user.click("Save 10 labels")
         user.sees("90% intervals from 10 audited rows")

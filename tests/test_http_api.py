@@ -239,3 +239,19 @@ def test_a_notebook_shows_the_workbench_inline_and_goes_on(session, monkeypatch,
             xk.serve(session, port=httpx.URL(server.url).port)
     assert capsys.readouterr().out == f"The workbench is at {server.url}\n"
     assert server.url.startswith("http://127.0.0.1:")
+
+
+def test_the_history_lists_the_exceptions_to_a_page_before_the_rest(connect, texts):
+    session = xk.Session(texts.X, labels=texts.start())
+    page = session.ask().page
+    last = list(page)[-1]
+    session.tell(xk.confirm_page(page, {last: "other"}))
+    [turn] = connect(session).read("turns")["turns"]
+    assert turn["feedback"][1]["text"] == f"Row {last} is other"
+
+
+def test_an_audit_that_the_pool_has_outgrown_is_said_to_be(connect, texts, tmp_path):
+    session = xk.Session(texts.X[:100], labels=texts.start(), path=tmp_path / "s")
+    session.tell([xk.AuditLabel(row, texts.y[row]) for row in session.audit(5)])
+    quality = connect(xk.Session(texts.X, path=tmp_path / "s")).read("quality")
+    assert (quality["estimate"], quality["outgrown"]) == (None, True)

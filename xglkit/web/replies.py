@@ -8,7 +8,7 @@ import numpy as np
 
 from xglkit.core.change import Change
 from xglkit.core.contradictions import Contradiction
-from xglkit.core.feedback import Label
+from xglkit.core.feedback import ConfirmedLabel, Label
 from xglkit.core.history import Turn
 from xglkit.core.limits import MOST_CLASSES
 from xglkit.core.linear import has_weights
@@ -75,6 +75,7 @@ def status(state: State) -> Json:
     return {
         "revision": history.revision,
         "n_rows": len(state.data),
+        "n_sampled": len(state.data.sample),
         "n_labelled": len(state.labels),
         "n_unlabelled": int(np.count_nonzero(state.is_unlabelled)),
         "n_turns": len(state.turns),
@@ -223,8 +224,8 @@ def change(state: State, changed: Change) -> Json:
 
 
 def turn(told: Turn) -> Json:
-    """Describe a turn, with the first of its items."""
-    items = told.feedback[:ITEMS_OF_A_TURN]
+    """Describe a turn, with the first of its items: a page's exceptions before the rest of it."""
+    items = sorted(told.feedback, key=lambda item: isinstance(item, ConfirmedLabel))
     return {
         "id": told.id,
         "author": told.author,
@@ -234,7 +235,7 @@ def turn(told: Turn) -> Json:
             encode(item)
             | ({"rule": rule(item.rule)} if hasattr(item, "rule") else {})
             | {"text": in_words(item)}
-            for item in items
+            for item in items[:ITEMS_OF_A_TURN]
         ],
     }
 

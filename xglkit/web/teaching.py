@@ -42,7 +42,8 @@ def page(bench: Bench) -> Json:
 def audit(bench: Bench) -> Json:
     """Draw rows to audit. They come without predictions, which would sway the answers."""
     with bench.exclusive() as session:
-        drawn, state = session.audit(AUDIT_PAGE), session.state
+        state = session.state
+        drawn = session.audit(AUDIT_PAGE) if state.unlabelled.size else []
     blind = dict.fromkeys(["prediction", "confidence", "rule_label"])
     rows = [
         row | blind | {"passages": list(state.data.passages(row["row"]).items())}
@@ -58,7 +59,11 @@ def quality(bench: Bench) -> Json:
         state = session.state
         is_audited = state.model is not None and audited_rows(state)
         estimate = _estimate(session.accuracy(CONFIDENCE)) if is_audited else None
-    return {"estimate": estimate, "advice": DiminishingReturns()(state)}
+    return {
+        "estimate": estimate,
+        "outgrown": bool(state.history.audit) and not audited_rows(state),
+        "advice": DiminishingReturns()(state),
+    }
 
 
 def _estimate(shown: Estimate) -> Json:

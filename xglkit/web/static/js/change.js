@@ -2,15 +2,17 @@
 
 import { h } from "./dom.js";
 import { count, percent } from "./format.js";
-import { chip, excerpt } from "./parts.js";
+import { chip, excerpt, isSampled } from "./parts.js";
+import { store } from "./store.js";
 
 const MOST_MOVES = 6;
 
 export function changeSummary({ has_model, n_changed, share }, verb = "changed") {
   if (!has_model) return "A model needs examples of two classes.";
   if (share === null) return "This gives the first model.";
-  if (!n_changed) return `No prediction ${verb}.`;
-  return `${count(n_changed, "prediction")} ${verb} (${percent(share)} of all rows).`;
+  const [none, about] = isSampled(store.status) ? ["No sampled", "About "] : ["No", ""];
+  if (!n_changed) return `${none} prediction ${verb}.`;
+  return `${about}${count(n_changed, "prediction")} ${verb} (${percent(share)} of all rows).`;
 }
 
 /** Where an answer pulls against earlier ones. */

@@ -4,8 +4,8 @@ import { dialog, footer } from "./dialog.js";
 import { h } from "./dom.js";
 
 const SHORTCUTS = [
-  ["t  q", "The next page to confirm, and the model's quality"],
-  ["c  o  b  /  h  e", "One case, overview, debug, search, history, export"],
+  ["t  c  o  b", "One page, one case, overview, debug"],
+  ["/  q  h  e", "Search, quality, history, export"],
   ["g", "Go to the suggested view"],
   ["1 … 9, 0", "Give a class to the case, or to the rows selected or in focus"],
   ["Enter", "Agree with the prediction, or open what is in focus"],

@@ -31,6 +31,9 @@ export function classKeys(status, action) {
 
 export const kbd = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
 
+/** Whether the pool is so large that counts of predictions are estimated from a sample. */
+export const isSampled = ({ n_sampled, n_rows }) => n_sampled < n_rows;
+
 export function meter(share) {
   const part = h("div");
   part.style.width = `${100 * share}%`;
@@ -71,7 +74,8 @@ export function thumbnail(row) {
 /** A row's cells, with first those that a rule speaks of, and then any long text. */
 export function ordered(cells, rule) {
   const cited = rule?.features ?? [];
-  const rank = ([name, value]) => (cited.includes(name) ? 0 : isLong(value) ? 1 : 2);
+  const rank = ([name, value]) =>
+    cited.includes(name) ? cited.indexOf(name) : cited.length + !isLong(value);
   return cells.toSorted((a, b) => rank(a) - rank(b));
 }
 

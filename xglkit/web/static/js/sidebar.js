@@ -60,10 +60,11 @@ function progressOf({ n_labelled, n_rows, saved }) {
 
 function qualityOf({ estimate, advice }) {
   const accuracy = estimate?.accuracy;
+  const audit = h("a", { href: "#quality" }, "Audit it");
   return [
     accuracy
       ? h("p", "Accuracy ", h("b", percent(accuracy[0])), " ", h("small", range(accuracy)))
-      : h("p", "Accuracy unknown. ", h("a", { href: "#quality" }, "Audit it")),
+      : h("p", "Accuracy unknown. ", store.status.n_unlabelled > 0 && audit),
     advice && h("p.note", { title: advice }, "More teaching is hardly paying off."),
   ];
 }

@@ -8,7 +8,11 @@ import { on } from "./store.js";
 
 let query = null;
 
-export const suggested = () => query?.view ?? "overview";
+// A pool without unlabelled rows is most often a trained model's, brought to be debugged.
+export const suggested = () => query?.view ?? "debug";
+
+/** Whether the strategy has findings of its own to show. */
+export const isReviewing = () => query?.view === "debug";
 
 export async function followSuggestions() {
   on("status", ask);
@@ -25,6 +29,7 @@ function draw() {
   if (!query) return;
   const { title } = PLACES[suggested()];
   const link = h("a.button", { href: `#${suggested()}` }, "Go there", kbd("g"));
-  const words = h("p", h("b", `Suggested: ${title}.`), " ", query.reason);
+  const more = !query.view && " You can still check what the model has learnt.";
+  const words = h("p", h("b", `Suggested: ${title}.`), " ", query.reason, more);
   fill(byId("suggestion"), words, place() !== suggested() && link);
 }

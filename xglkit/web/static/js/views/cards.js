@@ -2,7 +2,7 @@
 
 import { h, moveFocus } from "../dom.js";
 import { count, percent } from "../format.js";
-import { chip, colour, conditions, excerpt, meter, thumbnail } from "../parts.js";
+import { chip, colour, conditions, excerpt, isSampled, meter, thumbnail } from "../parts.js";
 
 /** The regions that this tab has shown, by id, each with the region that it lies in. */
 export const known = new Map();
@@ -27,7 +27,7 @@ export function cards(regions, status, { parent, markOf = () => null } = {}) {
       region.notes.map((note) => !shared.includes(note) && h("small", note)),
       h(
         "div.stack.tight.figures",
-        h("p", size(region)),
+        h("p", size(region, status)),
         meter(region.coverage ?? 0),
         fidelity(region),
       ),
@@ -49,9 +49,9 @@ export function cards(regions, status, { parent, markOf = () => null } = {}) {
   return { element, keys: { j: step(1), k: step(-1) } };
 }
 
-export function size({ n_rows, coverage }) {
+export function size({ n_rows, coverage }, status) {
   return [
-    h("b", count(n_rows, "row")),
+    h("b", isSampled(status) && "About ", count(n_rows, "row")),
     coverage !== null && h("span.muted", ` · ${percent(coverage)} of all`),
   ];
 }

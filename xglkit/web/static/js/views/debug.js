@@ -6,7 +6,7 @@ import { h, moveFocus } from "../dom.js";
 import { chip, empty, excerpt, heading, select } from "../parts.js";
 import { storage } from "../storage.js";
 import { signal, store } from "../store.js";
-import { suggested } from "../suggestion.js";
+import { isReviewing } from "../suggestion.js";
 import { known } from "./cards.js";
 import { disableByWord, drawing } from "./drawings.js";
 import { editWeight } from "./weights.js";
@@ -20,8 +20,8 @@ export async function debugView() {
   const options = explainers
     .filter(({ name, scope }) => scope === "findings" || name === "errors")
     .map(({ name, title }) => [name, title]);
-  if (suggested() === "debug") options.unshift(ASKED);
-  const usual = suggested() === "debug" ? "" : "reliance";
+  if (isReviewing()) options.unshift(ASKED);
+  const usual = isReviewing() ? "" : "reliance";
   const explainer = options.some(([name]) => name === storage.findings) ? storage.findings : usual;
   const { findings, status } = await get("findings", { explainer });
 
@@ -67,14 +67,23 @@ function finding(shown, status) {
   const isCase = !id && !choices.length;
   const reason = ({ description, weight }) =>
     h("span.reason", { class: [weight < 0 && "opposing"] }, weight < 0 ? "− " : "+ ", description);
+  const cited = shown.rule ?? { features: weights.map(({ feature }) => feature) };
   const example = (row) =>
-    h("a.glimpse", { href: `#case/${row.row}` }, excerpt(row, status, shown.rule));
+    h("a.glimpse", { href: `#case/${row.row}` }, excerpt(row, status, cited));
+  const title = ({ row, label }) =>
+    h(
+      "div.line",
+      h("b", `Row ${row}`),
+      h("small", "predicted"),
+      chip(prediction, status),
+      label !== null && [h("small", "labelled"), chip(label, status)],
+    );
   const edit = () => editWeight(prototype, weights[0].feature, status);
   return h(
     "li",
     h(
       "div.stack.tight",
-      summary ? h("b", summary) : h("b.line", `Row ${prototype}`, chip(prediction, status)),
+      summary ? h("b", summary) : title(rows[0]),
       isCase && h("div.line", weights.map(reason)),
       drawing(shown, status),
       shown.notes.map((note) => h("p.note", note)),

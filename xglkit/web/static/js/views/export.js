@@ -10,7 +10,6 @@ export async function exportView() {
   await refreshStatus();
   const {
     exports: [labelled, feedback, model],
-    n_labelled,
     n_turns,
     images,
   } = store.status;
@@ -18,7 +17,7 @@ export async function exportView() {
     [
       labelled,
       "Labelled data",
-      `Every row with its label, confidence and source: person, rule or model. People labelled ${count(n_labelled, "row")}.`,
+      "Every row with its label, confidence and source: person, rule or model.",
     ],
     [feedback, "Feedback", `${count(n_turns, "answer")} with their authors, as JSON Lines.`],
     [
@@ -40,8 +39,11 @@ export async function exportView() {
           `Download ${name}`,
         ),
     );
-  const caveat =
-    "Confidence is the model's own opinion, and has not been checked against the truth. Read a random sample of the model's labels before you rely on them.";
+  const caveat = [
+    "Confidence is the model's own opinion, and has not been checked against the truth. ",
+    h("a", { href: "#quality" }, "Audit the model"),
+    " before you rely on its labels.",
+  ];
   const usage = `xglkit predict model.pkl ${images ? "new-images" : "new.csv"} --trust --out predicted.csv`;
   return {
     element: h(

@@ -21,6 +21,7 @@ export async function pageView() {
   function toggle(feature, item) {
     if (!marks.delete(feature)) marks.set(feature, { features: [feature], ...item });
     drawMarks();
+    list.drawActions();
   }
 
   async function markWord(word) {

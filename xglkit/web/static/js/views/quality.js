@@ -9,7 +9,7 @@ import { listing, rowList } from "./rows.js";
 const kept = listing(null);
 
 export async function qualityView() {
-  const [{ estimate, advice }, drawn] = [await get("quality"), await get("audit")];
+  const [{ estimate, outgrown, advice }, drawn] = [await get("quality"), await get("audit")];
   const { status } = drawn;
   const text =
     "The rows that you teach with are no fair sample. An audit is one, and never trains the model.";
@@ -21,17 +21,25 @@ export async function qualityView() {
     "div.stack",
     heading("Quality", text),
     advice && h("p.note", advice),
-    estimate && figures(estimate, status),
+    outgrown && h("p.note", "Rows were added since the last audit, so it no longer holds."),
+    estimate ? figures(estimate, status) : !list && nothingToAudit(),
     list && [
       h(
         "div",
         h("h2", estimate ? "Audit more rows to narrow the ranges" : "Audit these rows"),
-        h("p.muted", "Label them all: leaving out the hard ones would flatter the model."),
+        h("p.muted", "Answer every row: leaving out the hard ones would flatter the model."),
       ),
       list.element,
     ],
   );
   return { element, keys: list ? list.keys : {} };
+}
+
+function nothingToAudit() {
+  return empty(
+    "No row is left to audit",
+    "An audit needs unlabelled rows. To score the model on a labelled file that it has not seen, run xglkit report.",
+  );
 }
 
 export const range = ([, low, high]) => `${percent(low)} to ${percent(high)}`;

@@ -4,7 +4,7 @@ import { previewAndTell } from "../answers.js";
 import { get } from "../api.js";
 import { dialog, footer } from "../dialog.js";
 import { fill, h } from "../dom.js";
-import { chip, conditions, empty, kbd, labelsOf } from "../parts.js";
+import { chip, conditions, empty, isSampled, kbd, labelsOf } from "../parts.js";
 import { signal, store } from "../store.js";
 import { cards, fidelity, known, size } from "./cards.js";
 import { listing, rowList } from "./rows.js";
@@ -62,7 +62,8 @@ export async function regionView(id) {
         ),
       ),
       region.rule && conditions(region.rule, region.exact),
-      h("p.line", size(region), fidelity(region)),
+      h("p.line", size(region, status), fidelity(region)),
+      isSampled(status) && h("small", "A sample of its rows is listed. Search covers them all."),
       region.notes.map((note) => h("p.note", note)),
     ),
     parts,

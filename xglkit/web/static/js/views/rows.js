@@ -89,7 +89,7 @@ export async function rowList(kept, options = {}) {
   }
 
   function drawActions() {
-    const n = asFeedback(corrections).length;
+    const n = asFeedback(corrections).length + marks.size;
     const choices = [
       [undefined, `Label ${count(selected.size, "selected row")} as…`],
       ...classOptions(page.status),
@@ -119,7 +119,7 @@ export async function rowList(kept, options = {}) {
             "button.primary",
             `Save ${n ? count(n, "label") : "labels"}`,
             "w",
-            n,
+            n && !isUnfinished(),
             saveCorrections,
           ),
       selected.size > 0 && select("Label the selected rows", choices, undefined, correctChosen),
@@ -157,11 +157,18 @@ export async function rowList(kept, options = {}) {
     return [...click, ...accepted, ...asFeedback(corrections)];
   }
 
+  // Rows without an answer would make way for new ones, and leave an audit of the easy rows.
+  const isUnfinished = () => isAudit && corrections.size < page.rows.length;
+
   async function save(feedback) {
-    if (!feedback.length) return;
+    if (isUnfinished() || !(feedback.length || marks.size)) return;
     const n = feedback.filter((item) => "label" in item).length;
+    const deeds = [
+      feedback.length && `${count(n, "row")} ${isAudit ? "audited" : "labelled"}`,
+      marks.size && `${[...marks.keys()].join(", ")} marked`,
+    ];
     const answer = {
-      title: `${count(n, "row")} ${isAudit ? "audited" : "labelled"}`,
+      title: deeds.filter(Boolean).join(", and "),
       feedback: [...feedback, ...marks.values()],
       status: page.status,
     };
@@ -169,6 +176,8 @@ export async function rowList(kept, options = {}) {
     if (!(await (isBroad ? previewAndTell : tell)(answer))) return;
     for (const { row } of feedback) corrections.delete(row);
     marks.clear();
+    // Or the next page would open part of the way down, and its first rows be confirmed unread.
+    scrollTo(0, 0);
     if (given) signal("restart");
     else await load();
   }
@@ -196,6 +205,7 @@ export async function rowList(kept, options = {}) {
   return {
     element: h("div.stack", !given && h("div.line.filters", controls, filters), actions, body),
     load,
+    drawActions,
     keys,
   };
 }

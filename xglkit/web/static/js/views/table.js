@@ -53,9 +53,15 @@ export function rowTable({ rows, status }, options) {
       h("td", boxes[i]),
       // A case shows the prediction, and its label would train the model.
       h("td", isAudit ? String(row.row) : h("a", link, String(row.row))),
-      status.has_model &&
-        h("td", chip(row.prediction, status), " ", h("small", percent(row.confidence))),
-      h("td", select(`Label of row ${row.row}`, choices, corrections.get(row.row), choose)),
+      verdict(
+        "td",
+        status.has_model && [
+          chip(row.prediction, status),
+          " ",
+          h("small", percent(row.confidence)),
+        ],
+        select(`Label of row ${row.row}`, choices, corrections.get(row.row), choose),
+      ),
       status.images && h("td", thumbnail(row.row)),
       columns.map(([name, widest]) =>
         passages.has(name)
@@ -66,22 +72,20 @@ export function rowTable({ rows, status }, options) {
     return element;
   }
 
-  const names = [
-    all,
-    "Row",
-    status.has_model && "Model says",
-    "Your label",
-    status.images && "Image",
-    ...columns.map(([name]) => name),
-  ];
   const head = h(
-    "thead",
-    h(
-      "tr",
-      names.filter((name) => name !== false).map((name) => h("th", name)),
-    ),
+    "tr",
+    h("th", all),
+    h("th", "Row"),
+    verdict("th", status.has_model && "Model says", "Your label"),
+    status.images && h("th", "Image"),
+    columns.map(([name]) => h("th", name)),
   );
-  return h("div.card.flush", h("table.rows", head, h("tbody", rows.map(line))));
+  return h("div.card.flush", h("table.rows", h("thead", head), h("tbody", rows.map(line))));
+}
+
+/** The prediction and the label share a cell, so that both stay in sight as a wide row scrolls. */
+function verdict(tag, prediction, label) {
+  return h(`${tag}.verdict`, h("div", prediction && h("span", prediction), h("span", label)));
 }
 
 /** A text in full, whose words can be clicked if there is an `onword` to call. */
