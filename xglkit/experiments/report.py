@@ -10,21 +10,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from xglkit.core.files import write_table, write_whole
-from xglkit.core.markup import png_address
+from xglkit.core.markup import page, png_address
 from xglkit.core.printing import titled_tables
 from xglkit.plots import plot_learning_curves, plot_narrative_bias
-
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 64em; margin: 2em auto; padding: 0 1em;
-       color: #1c2128; background: white }
-h3 { font-size: 1.1em; margin-top: 2em }
-div { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: 0.3em 0.8em; text-align: right; border-bottom: 1px solid #d8dee4;
-         white-space: nowrap }
-tbody th { text-align: left }
-img { max-width: 100% }
-"""
 
 
 @dataclass
@@ -66,10 +54,9 @@ class Report:
 
     def write(self, folder: Path) -> list[str]:
         """Write report.html, the CSV files and a PNG file for each figure. Return their names."""
-        title, pictures = escape(self.title), self._pictures()
-        head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
-        body = f"<h1>{title}</h1><p>{escape(self.text)}</p>{self._html(pictures)}"
-        write_whole(folder / "report.html", f'<!doctype html><html lang="en">{head}{body}</html>')
+        pictures = self._pictures()
+        body = f"<p>{escape(self.text)}</p>{self._html(pictures)}"
+        write_whole(folder / "report.html", page(self.title, body))
         for stem, table in self.files.items():
             write_table(folder / f"{stem}.csv", table)
         for stem, png in pictures.items():
