@@ -99,3 +99,18 @@ def test_searching_in_guided_learning(typing):
 def test_control_characters_in_the_data_stay_text(typing):
     printed = typing(xk.Session(["hello \x1b[2J there"]), "/quit")
     assert "hello \\x1b[2J there" in printed
+
+
+def test_the_regions_that_come_with_a_page_can_be_looked_through(ages, typing):
+    ages.strategy = "auto"
+    ages.tell(xk.confirm_page(ages.ask().page))
+    page = ages.ask().page
+    inside = next(iter(page))
+    outside = next(row for row in ages.state.unlabelled.tolist() if row not in page)
+
+    printed = typing(ages, "regions", "", "regions", f"label {inside} {outside} baby", "y", "")
+
+    assert "[1] " in printed
+    given = [item for item in ages.state.turns[1].feedback if isinstance(item, xk.Label)]
+    assert len(given) == 11
+    assert {item.row for item in given if item.label == "baby"} == {inside, outside}

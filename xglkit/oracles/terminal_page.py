@@ -3,31 +3,38 @@
 from collections.abc import Callable, Sequence
 
 from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, Irrelevant, Relevant
+from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
 from xglkit.core.labels import LabelValue
 from xglkit.core.pages import confirm_page
 from xglkit.core.query import Query
 from xglkit.core.state import State
+from xglkit.oracles.terminal_prompt import Classes, rows_and_class
 
 COMMANDS = """\
   ROW... CLASS       correct rows          skip ROW...       leave rows out
   word WORD CLASS    mark a telling word   never FEATURE     it should never matter
   show ROW           a row in full         Enter             confirm the page, /quit to stop"""
+REGIONS = "  regions            look for the model's mistakes in them"
 
 
 class PageForm:
-    """A page, and the exceptions and marks typed so far."""
+    """A page, and the exceptions and marks typed so far. `browse` goes through its regions."""
 
-    def __init__(self, state: State, query: Query, find_class: Callable[[str], LabelValue | None]):
-        self._state, self._query, self._find_class = state, query, find_class
+    def __init__(
+        self, state: State, query: Query, classes: Classes, browse: Callable[[], list[Feedback]]
+    ):
+        self._state, self._query, self._classes, self._browse = state, query, classes, browse
+        self._commands = f"{COMMANDS}\n{REGIONS}" if query.regions else COMMANDS
         self._corrections: dict[int, LabelValue | None] = {}
         self._marks: list[Feedback] = []
 
     def __str__(self) -> str:
-        data, page = self._state.data, self._query.page
-        lines = [f"row {row} [{label}] {data.summary(row)}" for row, label in page.items()]
+        lines = [
+            f"row {row} [{label}] {self._state.data.summary(row)}"
+            for row, label in self._query.page.items()
+        ]
         local = [str(each) for each in self._query.explanations if each.is_local]
-        return "\n".join([*lines, *local, COMMANDS])
+        return "\n".join([*lines, *local, self._commands])
 
     def feedback(self, confirmed: bool) -> list[Feedback]:
         """Return what was typed, and the rest of the page too if it was confirmed."""
@@ -47,15 +54,23 @@ class PageForm:
                 self._marks.append(Irrelevant(" ".join(name)).checked(data))
             case ["word", word, *name] if name:
                 data.isolate(data.check_features([word]))  # refuses a column now, not at the refit
-                if (label := self._find_class(" ".join(name))) is not None:
+                if (label := self._classes.find(" ".join(name))) is not None:
                     self._marks.append(Relevant(word, label))
+            case ["regions"] if self._query.regions:
+                for item in self._browse():
+                    # Or confirming the page would give the row a second label.
+                    if isinstance(item, Label) and item.row in self._query.page:
+                        self._corrections[item.row] = item.label
+                    else:
+                        self._marks.append(item)
+                return str(self)
             case [first, _, *_] if first.isdecimal():
-                n_rows = next((i for i, w in enumerate(words[:-1]) if not w.isdecimal()), -1)
-                chosen = [self._row(word) for word in words[:n_rows]]
-                if (label := self._find_class(" ".join(words[n_rows:]))) is not None:
+                typed, named = rows_and_class(words)
+                chosen = list(map(self._row, typed))
+                if (label := self._classes.find(named)) is not None:
                     self._corrections |= dict.fromkeys(chosen, label)
             case _:
-                return COMMANDS
+                return self._commands
         return ""
 
     def _row(self, typed: str) -> int:
