@@ -255,3 +255,10 @@ def test_an_audit_that_the_pool_has_outgrown_is_said_to_be(connect, texts, tmp_p
     session.tell([xk.AuditLabel(row, texts.y[row]) for row in session.audit(5)])
     quality = connect(xk.Session(texts.X, path=tmp_path / "s")).read("quality")
     assert (quality["estimate"], quality["outgrown"]) == (None, True)
+
+
+def test_an_audited_row_is_told_from_one_that_trains_the_model(connect, texts):
+    session = xk.Session(texts.X, labels={0: "a", 1: "b"})
+    session.tell(xk.AuditLabel(2, "a"))
+    rows = connect(session).read("rows", limit=4)["rows"]
+    assert [row["audited"] for row in rows] == [False, False, True, False]

@@ -109,6 +109,7 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
             "prediction": guess[0],
             "confidence": guess[1],
             "label": label,
+            "audited": label is not None and number not in state.labels,
             "rule_label": next((item.label for item, mask in by_rule if mask[number]), None),
             "skipped": label is None and not state.is_unlabelled[number],
         }

@@ -129,7 +129,9 @@ function moveOn(wasChosen) {
   else location.hash = "case";
 }
 
-function standing({ label, rule_label, skipped }) {
+function standing({ label, audited, rule_label, skipped }) {
+  if (audited)
+    return `Audited as ${label}. A label here takes it out of the audit, which may then flatter the model.`;
   if (label !== null) return `Labelled ${label}.`;
   if (rule_label !== null) return `A rule labels it ${rule_label}.`;
   return skipped ? "Skipped earlier." : null;

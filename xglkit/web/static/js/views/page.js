@@ -16,7 +16,7 @@ export async function pageView() {
   const shown = await get("page");
   const { status, columns, regions, rows } = shown;
   if (!rows.length) return { element: noPage(status) };
-  const features = h("div.line.marks");
+  const features = h("div.stack.tight.marks");
 
   function toggle(feature, item) {
     if (!marks.delete(feature)) marks.set(feature, { features: [feature], ...item });
@@ -45,15 +45,19 @@ export async function pageView() {
     const keywords = [...marks].filter(([, { type }]) => type === "Relevant");
     fill(
       features,
-      columns.length > 0 && [
-        h("span.muted", "The first row is decided by these. Strike any that should never matter:"),
-        columns.map(strike),
-      ],
-      passages.length > 0 && [
-        h("span.muted", "Click a word that gives its class away."),
-        h("button", { onclick: markAnyWord }, "Mark a word", kbd("f")),
-        keywords.map(keyword),
-      ],
+      columns.length > 0 &&
+        h(
+          "div.line",
+          h("span.muted", "These sway the first row most. Strike any that should never matter:"),
+          columns.map(strike),
+        ),
+      passages.length > 0 &&
+        h(
+          "div.line",
+          h("span.muted", "Click a word that gives its class away."),
+          h("button", { onclick: markAnyWord }, "Mark a word", kbd("f")),
+          keywords.map(keyword),
+        ),
     ).hidden = !features.firstChild;
   }
 

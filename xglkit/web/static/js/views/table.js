@@ -95,7 +95,8 @@ function passage(pieces, onword) {
   return h("p.passage", pieces.map(piece));
 }
 
-function standing({ label, rule_label, skipped }) {
+function standing({ label, audited, rule_label, skipped }) {
+  if (audited) return `${label}, by audit`;
   if (label !== null) return `✓ ${label}`;
   if (rule_label !== null) return `${rule_label}, by rule`;
   return skipped ? "Skipped" : "—";
