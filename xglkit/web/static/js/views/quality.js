@@ -38,7 +38,7 @@ export async function qualityView() {
 function nothingToAudit() {
   return empty(
     "No row is left to audit",
-    "An audit needs unlabelled rows. To score the model on a labelled file that it has not seen, run xglkit report.",
+    "An audit needs unlabelled rows. Score the model on labelled rows that it has not seen.",
   );
 }
 
