@@ -100,3 +100,20 @@ def test_a_class_that_only_the_audit_has_met_is_reported_as_missed(texts):
     estimate = session.accuracy()
     assert estimate.classes["legal"][:2] == (None, (0, 0, 0))
     assert "legal: precision undefined, recall 0%" in str(estimate)
+
+
+def test_a_pool_without_unlabelled_rows_has_nothing_to_audit():
+    session = xk.Session(["good", "bad"], labels=["yes", "no"])
+    assert session.audit(5) == []
+    with pytest.raises(xk.InputError, match="No unlabelled row"):
+        session.accuracy()
+
+
+@pytest.mark.parametrize("n_rows", [40, 200])
+def test_rows_drawn_again_from_a_grown_pool_count(tmp_path, n_rows):
+    X = np.random.default_rng(0).normal(size=(110, 2))
+    y, path = (X[:, 0] > 0).astype(int), tmp_path / "s"
+    xk.Session(X[:100], labels=dict(enumerate(y[:20])), path=path).audit(n_rows)
+    session = xk.Session(X, path=path)
+    session.tell([xk.AuditLabel(row, y[row]) for row in session.audit(n_rows)])
+    assert session.accuracy().n_rows == min(n_rows, 90)

@@ -81,8 +81,8 @@ def test_nothing_of_the_test_fold_reaches_the_run():
             return heard[-1][1]
 
     for data in ((X, Y), (other_X, other_y)):
-        compare(*data, methods=[Method("xal", Overheard)], cv=SPLIT, rounds=6)
-    assert heard[:6] == heard[6:]
+        compare(*data, methods=[Method("xal", Overheard)], cv=SPLIT, rounds=10)
+    assert heard[:10] == heard[10:]
     assert any(len(feedback) == 2 for _, feedback in heard)
 
 
@@ -125,7 +125,8 @@ def test_the_same_call_runs_on_a_dask_cluster(people):
         "measures": {"pid": lambda *_: os.getpid()},
     }
     serial = numbers(compare(people.X, people.y, **options))
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=2, dashboard_address=None)
+    # A Dask worker's threads race each other to connect its first client.
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None)
     with cluster, distributed.Client(cluster), joblib.parallel_config(backend="dask"):
         on_dask = numbers(compare(people.X, people.y, **options))
     assert on_dask.drop(columns="pid").equals(serial.drop(columns="pid"))

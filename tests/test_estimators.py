@@ -197,3 +197,9 @@ class TestTrainedModel:
         session = xk.Session(X, trained)
         session.tell([xk.Irrelevant(["x1"])])
         assert np.mean(session.model.predict(X) == np.where(X[:, 0] > 0, "up", "down")) > 0.85
+
+
+def test_the_default_model_balances_its_classes_halfway():
+    # With nothing to tell rows apart, the odds are those of the classes' total weights.
+    session = xk.Session(np.zeros((34, 1)), labels=["common"] * 32 + ["rare"] * 2)
+    np.testing.assert_allclose(session.state.probabilities[0], [0.8, 0.2], atol=1e-3)

@@ -158,7 +158,8 @@ def test_a_clusters_rule_says_how_well_it_fits(people):
         assert len(region.rule.conditions) <= 4
         assert shared > 0
         exact = selected == set(region.rows)
-        assert exact or f"selects {len(selected)} rows, {shared} of these" in str(region)
+        recall, precision = shared / len(region.rows), shared / len(selected)
+        assert exact or f"{recall:.0%} of these rows, which are {precision:.0%}" in str(region)
 
 
 def test_prototypes_stay_from_turn_to_turn():

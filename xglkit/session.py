@@ -306,7 +306,8 @@ class Session:
         """
         self.refresh()
         odds = draw_audit(self._state, check_count("n_rows", n_rows), self.rng("audit"))
-        if not odds.items() <= self._history.audit_odds.items():
+        history = self._history
+        if odds.items() - history.audit_odds.items() or history.stale_audit & odds.keys():
             self._commit(Drawn(odds))
         return list(odds)
 

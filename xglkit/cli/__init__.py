@@ -21,6 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # not every console has every letter
     try:
         return getattr(import_module(f"xglkit.cli.{name}"), name)(**options) or 0
+    except BrokenPipeError:  # its reader, such as `head`, has had enough
+        return 141
     except (XglkitError, OSError) as error:
         print(printable(f"xglkit: error: {error}"), file=sys.stderr)
         return 2
@@ -46,7 +48,12 @@ def parser() -> argparse.ArgumentParser:
 
     simulate = command("simulate", "compare methods on labelled data, with a simulated user")
     add = simulate.add_argument
-    add("path", metavar="DATA", type=Path, help="a CSV or TSV file, or a folder of images by class")
+    add(
+        "path",
+        metavar="DATA",
+        type=Path,
+        help="a table, or a folder of images by class",
+    )
     add("--label", metavar="COL", help="the column of a file that holds the true labels")
     add(
         "--text",

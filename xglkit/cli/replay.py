@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from xglkit.core.errors import InputError
-from xglkit.core.printing import printable
+from xglkit.core.printing import counted, printable
 from xglkit.data.sources import DataFile
 from xglkit.opening import data_file_of, start_with_model
 from xglkit.proof import saved
@@ -32,9 +32,7 @@ def replay(
     except BaseException:
         session.unlink()  # it holds no answer, and would be in the way of the next try
         raise
-    n_turns = len(started.state.turns)
-    print(
-        printable(f"Replayed {n_turns:,} turns into {session}. `xglkit export` writes its model.")
-    )
+    turns = counted(len(started.state.turns), "turn")
+    print(printable(f"Replayed {turns} into {session}. `xglkit export` writes its model."))
     for contradiction in started.contradictions:
         print(printable(str(contradiction)))

@@ -9,7 +9,7 @@ from xglkit.core.interfaces import Strategy, Update
 from xglkit.core.journal import Journal
 from xglkit.core.labels import spelt_as
 from xglkit.core.plugins import resolve
-from xglkit.core.printing import printable
+from xglkit.core.printing import counted, printable
 from xglkit.data.sources import DataFile
 from xglkit.loop import run
 from xglkit.opening import Draft, resume, start_with_model
@@ -69,7 +69,9 @@ def teach(
 
 def _announced(session: Session, file: DataFile) -> Session:
     saved, history = session.path, session.state.history
-    _say(f"Resuming {saved} with its own column types: {len(history.labels):,} rows labelled.")
+    _say(
+        f"Resuming {saved} with its own column types: {counted(len(history.labels), 'row')} labelled."
+    )
     in_file = file.labels(history.start.source.columns if history.start.source else {})
     named = {row: history.present_name(each) for row, each in in_file.items()}
     classes = set(history.start.labels.values())

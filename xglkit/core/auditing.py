@@ -21,7 +21,7 @@ def draw_audit(state: State, n_rows: int, rng: Generator) -> dict[int, float]:
         The rows in random order, so that any first few are a sample too. Each comes with its
         chance of being drawn, as a multiple of its chance in a simple random sample.
     """
-    rows = rng.permutation(state.unlabelled)
+    rows = rng.permutation(state.unlabelled.copy())  # NumPy would shuffle an empty one in place
     n_rows = min(n_rows, len(rows))
     if state.model is None or n_rows == len(rows):
         return dict.fromkeys(rows[:n_rows].tolist(), 1.0)

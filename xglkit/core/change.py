@@ -8,6 +8,7 @@ import numpy as np
 
 from xglkit.core.contradictions import Contradiction
 from xglkit.core.labels import LabelValue
+from xglkit.core.printing import counted
 from xglkit.core.state import State
 
 Moves = dict[tuple[LabelValue, LabelValue], int]
@@ -78,8 +79,9 @@ class Change:
         if self.share is None:
             return "There is no model yet." if self.model is None else "This gives the first model."
         data = self._after.data
-        count = f"{'About ' * (len(data.sample) < len(data))}{round(self.share * len(data)):,}"
-        return f"{count} predictions change ({self.share:.1%} of the pool)."
+        n, about = round(self.share * len(data)), "About " * (len(data.sample) < len(data))
+        changes = f"{counted(n, 'prediction')} change{'s' * (n == 1)}"
+        return f"{about}{changes} ({self.share:.1%} of the pool)."
 
     @cached_property
     def _names(self) -> np.ndarray:

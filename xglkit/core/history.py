@@ -143,7 +143,8 @@ class History:
             case Asked(query):
                 return self._but(shown=query)
             case Drawn(odds):
-                return self._but(audit_odds=self.audit_odds | odds)
+                stale = self.stale_audit - odds.keys()
+                return self._but(audit_odds=self.audit_odds | odds, stale_audit=stale)
             case Grown():
                 return self._grown(event)
             case Told():

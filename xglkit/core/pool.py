@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from xglkit.core.errors import InputError
+from xglkit.core.half_balanced import HalfBalancedLogistic
 from xglkit.core.inputs import Inputs, Rows, stack, take
 from xglkit.core.randomness import at_most, generator
 from xglkit.core.recent import Recent
@@ -109,7 +109,7 @@ class Pool(ABC):
 
     def default_estimator(self) -> Pipeline:
         """Return the model to use when the user brings none."""
-        classifier = LogisticRegression(C=self.default_C, class_weight="balanced", max_iter=1000)
+        classifier = HalfBalancedLogistic(C=self.default_C, max_iter=1000)
         return Pipeline([("encode", self.encoder), ("classify", classifier)])
 
     def adapt(self, estimator: Any) -> Any:

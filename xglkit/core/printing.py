@@ -15,3 +15,8 @@ def printable(text: str) -> str:
 def titled_tables(tables: Mapping[str, Any]) -> str:
     """Write pandas frames out one under another, each below its title."""
     return "\n\n".join(f"{title}\n{table.to_string()}" for title, table in tables.items())
+
+
+def counted(n: int, noun: str) -> str:
+    """Write a number of things, such as "1 row" or "1,200 rows"."""
+    return f"{n:,} {noun}{'s' * (n != 1)}"

@@ -76,6 +76,8 @@ def audited_rows(state: State) -> list[int]:
 def estimate_quality(state: State, confidence: float) -> Estimate:
     """Count the rows whose label is known, and estimate the others from the audited ones."""
     if not (audited := audited_rows(state)):
+        if not state.is_unlabelled.any():
+            raise InputError("No unlabelled row is left to audit. Score the model on other rows.")
         since = " since rows were added" * bool(state.history.audit)
         raise InputError(f"No row is audited{since}. Tell an AuditLabel for each of `audit(20)`.")
     tail = (1 - check_number("confidence", confidence)) / 2

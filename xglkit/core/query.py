@@ -14,6 +14,7 @@ from xglkit.core.errors import InputError
 from xglkit.core.feedback import Feedback
 from xglkit.core.inputs import Inputs
 from xglkit.core.labels import LabelValue
+from xglkit.core.printing import counted
 from xglkit.core.records import Record
 from xglkit.core.rules import Rule
 
@@ -144,7 +145,7 @@ class Explanation(Record):
         size = (
             round(self.coverage * len(self.data)) if self.coverage and self.data else len(self.rows)
         )
-        return [", ".join([f"{size:,} rows like row {self.prototype}", *facts])]
+        return [", ".join([f"{counted(size, 'row')} like row {self.prototype}", *facts])]
 
 
 class Explanations(list[Explanation]):

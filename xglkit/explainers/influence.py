@@ -15,6 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from xglkit.core import models
 from xglkit.core.clustering import distances
 from xglkit.core.errors import check_count
+from xglkit.core.half_balanced import HalfBalancedLogistic
 from xglkit.core.inputs import Inputs, dense
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
@@ -130,7 +131,7 @@ def _objective(state: State) -> _Objective | None:
         return None
     if type(final) is LinearSVC:
         is_known = (final.loss, final.penalty, final.multi_class) == ("squared_hinge", "l2", "ovr")
-    elif type(final) is LogisticRegression:
+    elif type(final) in (LogisticRegression, HalfBalancedLogistic):
         is_l2 = getattr(final, "penalty", "l2") in ("l2", "deprecated") and not final.l1_ratio
         is_known = is_l2 and np.isfinite(final.C)
     else:
@@ -142,9 +143,8 @@ def _objective(state: State) -> _Objective | None:
 def _costs(final: Any, recipe: Recipe) -> np.ndarray:
     """Return the factor before each example's loss."""
     classes, y = final.classes_, recipe.labels
-    by_class = compute_class_weight(
-        final.class_weight, classes=classes, y=y, sample_weight=recipe.weights
-    )
+    asked = final.class_weight_ if type(final) is HalfBalancedLogistic else final.class_weight
+    by_class = compute_class_weight(asked, classes=classes, y=y, sample_weight=recipe.weights)
     C = 1 / (2 * final.alpha) if isinstance(final, RidgeClassifier) else final.C
     return C * recipe.weights * by_class[np.searchsorted(classes, y)]
 

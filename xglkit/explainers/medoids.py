@@ -129,4 +129,7 @@ def _mismatch(selected_is_member: np.ndarray, size: int) -> tuple[str, ...]:
     n_selected, n_shared = len(selected_is_member), int(selected_is_member.sum())
     if n_selected == n_shared == size:
         return ()
-    return (f"The rule is approximate: it selects {n_selected:,} rows, {n_shared:,} of these.",)
+    return (
+        f"The rule is approximate: it selects {n_shared / size:.0%} of these rows, which are "
+        f"{n_shared / max(n_selected, 1):.0%} of all that it selects.",
+    )

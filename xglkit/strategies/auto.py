@@ -78,7 +78,7 @@ class Auto(Strategy):
         explainer = self.explainer or _explainer_of_columns(state)
         explanations = explainer.explain(state, rows[:1], rng) if explainer else []
         regions = self._commonest_regions(state, rng) if record.calls_for_regions else []
-        reason = "The model is unsure of these rows, or has seen nothing like them."
+        reason = "The model is unsure of the rows on the page, or has seen nothing like them."
         if regions:
             reason += f" Other classes may also hide in the regions of {regions[0].prediction}."
         page = dict(zip(rows.tolist(), state.predictions_at(rows).tolist(), strict=True))

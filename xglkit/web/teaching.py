@@ -43,7 +43,7 @@ def audit(bench: Bench) -> Json:
     """Draw rows to audit. They come without predictions, which would sway the answers."""
     with bench.exclusive() as session:
         state = session.state
-        drawn = session.audit(AUDIT_PAGE) if state.unlabelled.size else []
+        drawn = session.audit(AUDIT_PAGE)
     blind = dict.fromkeys(["prediction", "confidence", "rule_label"])
     rows = [
         row | blind | {"passages": list(state.data.passages(row["row"]).items())}
