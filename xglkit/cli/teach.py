@@ -69,9 +69,8 @@ def teach(
 
 def _announced(session: Session, file: DataFile) -> Session:
     saved, history = session.path, session.state.history
-    _say(
-        f"Resuming {saved} with its own column types: {counted(len(history.labels), 'row')} labelled."
-    )
+    labelled = counted(len(history.labels), "row")
+    _say(f"Resuming {saved} with its own column types: {labelled} labelled.")
     in_file = file.labels(history.start.source.columns if history.start.source else {})
     named = {row: history.present_name(each) for row, each in in_file.items()}
     classes = set(history.start.labels.values())

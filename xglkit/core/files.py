@@ -58,8 +58,10 @@ def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
     def column(cells: pd.Series) -> pd.Series:
         if cells.dtype.kind in "biuf":
             return cells
-        if cells.dtype == "str" and not cells.str.match("[-+=@\t\r]").any():
-            return cells
+        if cells.dtype == "str":  # Arrow rules out nearly all cells, and far faster
+            is_suspect = cells.str.match(r"[=@\t\r]|[+-].*[^0-9.]").to_numpy()
+            if not is_suspect.any():
+                return cells
         # As objects, or whole numbers with gaps would turn into floats.
         return pd.Series(np.frompyfunc(as_text, 1, 1)(cells.to_numpy(object)), cells.index, object)
 

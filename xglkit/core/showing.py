@@ -47,10 +47,10 @@ class Shown(Pool):
     def search(self, text: str) -> np.ndarray:
         """Return the mask of the rows that hold every word of a text, in any letter case."""
         mask = np.ones(len(self), dtype=bool)
-        for word in text.casefold().split():
+        for word in text.encode(errors="replace").decode().casefold().split():
             found = np.zeros(len(self), dtype=bool)
             for codes, values in self._searched:
-                found |= np.array([word in value for value in values])[codes]
+                found |= values.str.contains(word, regex=False).to_numpy()[codes]
             mask &= found
         return mask
 
@@ -67,13 +67,19 @@ class Shown(Pool):
         return markup.text(shorten(f"row {row}: {self.summary(row)}", 120, placeholder=" ..."))
 
     @cached_property
-    def _searched(self) -> list[tuple[np.ndarray, list[str]]]:
+    def _searched(self) -> list[tuple[np.ndarray, pd.Series]]:
         """Each column's distinct values as text, and which of them each row has."""
         table = self.frame() if self.original is None else self.original
         # With the labels in, a search for "spam" would find all the rows labelled so.
         kinds = self.source.columns if self.source else {}
-        spelt = (cells.astype("str") for name, cells in table.items() if kinds.get(name) != "label")
-        return [
-            (codes, [value.casefold() for value in values])
-            for codes, values in (pd.factorize(cells.fillna("")) for cells in spelt)
-        ]
+        return [_folded(cells) for name, cells in table.items() if kinds.get(name) != "label"]
+
+
+def _folded(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    if cells.dtype.kind == "f":  # Arrow writes them ten times as fast
+        cells = cells.astype("double[pyarrow]").astype("large_string[pyarrow]")
+    codes, distinct = pd.factorize(cells.astype("str").fillna(""))
+    values = pd.Series(distinct)
+    # Only Python knows that "ß" is "ss", and it is slow.
+    beyond_ascii = values[~values.str.isascii()].str.casefold()
+    return codes, beyond_ascii.reindex(values.index).fillna(values.str.lower())

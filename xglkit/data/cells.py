@@ -8,6 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from xglkit.core.errors import InputError
 
@@ -134,8 +135,8 @@ def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
 def _number_readings(cells: pd.Series) -> dict[str, pd.Series]:
     """Return the column as numbers, for each decimal mark under which all its cells are numbers."""
     readings: dict[str, pd.Series] = {}
-    if not cells.str.isascii().all():
-        cells = cells.str.translate(FULL_WIDTH)
+    # In Arrow, as pandas would take longer over each pattern than over a short column.
+    texts = pa.array(cells if cells.str.isascii().all() else cells.str.translate(FULL_WIDTH))
     for mark, grouping in ((".", ","), (",", ".")):
         between = rf"(?:\{grouping}|{GROUPING})"
         # No leading zeros: 01234 is a code.
@@ -143,16 +144,18 @@ def _number_readings(cells: pd.Series) -> dict[str, pd.Series]:
         number = rf"(?:{whole}(?:\{mark}[0-9]*)?|\{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
         pattern = f"[-+\u2212]?[$€£]? ?(?:{number}|inf)[ \u00a0\u202f]?[$€£%]?"
         # The first cells settle most columns that are not numbers.
-        if cells.head(20).str.fullmatch(pattern).all() and cells.str.fullmatch(pattern).all():
-            if readings and not cells.str.contains("[.,]").any():
+        if _all_match(texts[:20], pattern) and _all_match(texts, pattern):
+            if readings and _all_match(texts, "[^.,]*"):
                 return readings | {mark: readings["."]}
-            plain = cells.str.replace(rf"{between}|[$€£%+\s]", "", regex=True)
-            plain = plain.str.replace(mark, ".").str.replace("\u2212", "-")
-            is_whole = plain.str.fullmatch("-?[0-9]{1,18}").all()
-            # Arrow parses several times as fast as pandas does.
-            numbers = pa.array(plain).cast(pa.int64() if is_whole else pa.float64())
-            readings[mark] = pd.Series(np.asarray(numbers), index=cells.index)
+            plain = pc.replace_substring_regex(texts, f"{between}|[$€£%+]", "")
+            plain = pc.replace_substring(pc.replace_substring(plain, mark, "."), "\u2212", "-")
+            kind = pa.int64() if _all_match(plain, "-?[0-9]{1,18}") else pa.float64()
+            readings[mark] = pd.Series(np.asarray(plain.cast(kind)), index=cells.index)
     return readings
+
+
+def _all_match(texts: pa.Array, pattern: str) -> bool:
+    return pc.all(pc.match_substring_regex(texts, f"^(?:{pattern})$"), min_count=0).as_py()
 
 
 def _choose_number(

@@ -70,7 +70,9 @@ class DataFile:
     def data(self, kinds: Mapping[str, str], as_pandas_reads: bool = False) -> Data:
         """Return the pool that columns of these kinds make."""
         self._check(kinds)
-        data = self.images or pool_of(self.original, kinds, as_pandas_reads, self.sizes)
+        data = self.images or pool_of(
+            self.original, kinds, as_pandas_reads, self.sizes, self.converter
+        )
         data.original = self.original
         return data
 
@@ -102,8 +104,12 @@ def pool_of(
     kinds: Mapping[str, str],
     as_pandas_reads: bool,
     sizes: Sequence[int] = (),
+    converter: Converter | None = None,
 ) -> Data:
-    """Return the pool that a table's columns make, given their kinds."""
+    """Return the pool that a table's columns make, given their kinds.
+
+    A converter of the same table saves reading its numbers again.
+    """
     used = {name: kind for name, kind in kinds.items() if kind not in ("label", "ignore")}
     if not used:
         raise InputError("No column is left to learn from. Give at least one a type.")
@@ -115,8 +121,9 @@ def pool_of(
     texts = [name for name, kind in used.items() if kind == "text"]
     if as_pandas_reads:
         return Table(frame_as_pandas_reads(original, used), text=texts)
-    cells = as_cells(original)
+    converter = converter or Converter(as_cells(original))
+    cells = converter.cells
     levels: dict[str, list[str]] = {name: [] for name in used if used[name] == "category"}
     for size, name in product((size for size in sizes if size < len(cells)), levels):
         levels[name] = unified(cells[name].head(size), levels[name]).unique().tolist()
-    return Table(Converter(cells).frame(used, levels), text=texts)
+    return Table(converter.frame(used, levels), text=texts)

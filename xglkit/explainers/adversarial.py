@@ -90,13 +90,15 @@ def _alike(data: Data, words: list[str], rng: Generator) -> dict[str, list[str]]
             line = ["", *(word for _, word in pieces if word), ""]
             for before, word, after in zip(line, line[1:], line[2:], strict=False):
                 contexts.setdefault(word, Counter()).update((f"{before} _", f"_ {after}"))
-    common = sorted(contexts, key=lambda word: -contexts[word].total())[:N_COMPARED]
+    by_count = sorted(contexts, key=lambda word: -contexts[word].total())
+    common = by_count[:N_COMPARED]
     counts = DictVectorizer().fit_transform([contexts[word] for word in [*words, *common]])
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
     similarity = (vectors[: len(words)] @ vectors[len(words) :].T).toarray()
 
     def nearest(word: str, scores: np.ndarray) -> list[str]:
-        by_spelling = get_close_matches(word, [w for w in contexts if w[0] == word[0]], 3, 0.8)
+        same_start = [other for other in by_count if other[0] == word[0]]
+        by_spelling = get_close_matches(word, same_start[:N_COMPARED], 3, 0.8)
         by_context = [common[i] for i in np.argsort(-scores)[:N_REPLACEMENTS] if scores[i]]
         others = [other.strip('"') for other in [*by_spelling, *by_context] if other != word]
         return list(dict.fromkeys(others))[:N_REPLACEMENTS]

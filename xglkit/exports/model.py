@@ -66,8 +66,10 @@ def exported_model(path: Path, *, trusted: bool) -> Any:
 def predicted_table(model: Any, path: Path) -> pd.DataFrame:
     """Return the rows of a file, or the images of a folder, with the model's labels."""
     table, X = read_input(path, **model.input_)
-    labels = np.asarray(model.predict(X))
-    confidence = confidence_in(labels, model, models.probabilities(model, X))
+    steps, final = models.split(model)
+    inputs = models.transform(steps, X)
+    labels = np.asarray(final.predict(inputs))
+    confidence = confidence_in(labels, final, models.probabilities(final, inputs))
     return extended(table, label=labels, confidence=confidence, source="model")
 
 
