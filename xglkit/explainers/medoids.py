@@ -1,6 +1,7 @@
 """Global explanations as clusters around prototypes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -8,7 +9,7 @@ from numpy.random import Generator
 from xglkit.core.clustering import distances, k_medoids
 from xglkit.core.inputs import Inputs
 from xglkit.core.regions import tidy
-from xglkit.core.rules import Condition, Rule
+from xglkit.core.rules import Rule
 from xglkit.core.state import State
 from xglkit.explainers.partition import last_regions, still_holds
 from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_sample
@@ -30,7 +31,7 @@ class Medoids(GlobalExplainer):
     those shown last, and every row then goes to its nearest medoid.
 
     A cluster is not a box, so its short rule only approximates it. Where they differ, a note says
-    how many rows the rule selects and how many of those are in the cluster.
+    how far they overlap.
 
     Parameters
     ----------
@@ -62,10 +63,9 @@ class Medoids(GlobalExplainer):
         cluster = to_medoids.argmin(axis=1)
         by_distance = np.argsort(to_medoids[np.arange(len(rows)), cluster])
 
-        regions = []
-        for k, fresh in enumerate(_describe(state, rows[sample], cluster[sample])):
+        regions, last_rules = [], [shown.get(row) for row in rows[medoids].tolist()]
+        for k, rule in enumerate(_describe(state, rows[sample], cluster[sample], last_rules)):
             inside = cluster == k
-            rule = _steady(state, shown.get(rows[medoids[k]]), fresh, inside, rows)
             members, selected = rows[by_distance[inside[by_distance]]], data.select(rule)[rows]
             regions.append(Region(members, rule, _mismatch(inside[selected], len(members))))
         return regions
@@ -88,41 +88,47 @@ def _near_and_far(vectors: Inputs) -> tuple[np.ndarray, np.ndarray, np.float32]:
     return near, np.sqrt(near**2 + gap**2), gap
 
 
-def _steady(
-    state: State, last: Rule | None, fresh: Rule, inside: np.ndarray, rows: np.ndarray
-) -> Rule:
-    """Return a cluster's last rule if it still describes it about as well, or else the fresh."""
-
-    def f1(rule: Rule) -> float:
-        selected = state.data.select(rule)[rows]
-        n_shared = np.count_nonzero(selected & inside)
-        return 2 * n_shared / (np.count_nonzero(selected) + np.count_nonzero(inside))
-
-    if last is None or last == fresh or not still_holds(last, state):
-        return fresh
-    return last if f1(last) >= f1(fresh) - TOLERANCE else fresh
-
-
-def _describe(state: State, rows: np.ndarray, cluster: np.ndarray) -> Iterator[Rule]:
-    """Yield a short rule for each cluster, adding the condition that most raises its F1."""
+def _describe(
+    state: State, rows: np.ndarray, cluster: np.ndarray, last_rules: list[Rule | None]
+) -> Iterator[Rule]:
+    """Yield each cluster's last rule if it still describes it about as well as a fresh one."""
     sample = Sample(state, rows, cluster)
-    columns, thresholds, below = sample.cuts
-    for inside in np.eye(sample.target.max() + 1, dtype=bool)[:, sample.target]:
-        conditions: list[Condition] = []
-        members, score = np.arange(len(rows)), 2 * inside.sum() / (len(rows) + inside.sum())
-        while len(conditions) < MOST_CONDITIONS and len(columns):
-            selected = np.zeros((2, len(rows)), dtype=np.float32)
-            selected[0, members], selected[1, members] = 1, inside[members]
-            lower = selected @ below
-            sizes, hits = np.stack([lower, selected.sum(axis=1, keepdims=True) - lower], axis=1)
-            f1 = 2 * hits / (sizes + inside.sum())
-            side, best = np.unravel_index(f1.argmax(), f1.shape)
-            if f1.max() < score * (1 + LEAST_GAIN):
-                break
-            condition, members = sample.cut(members, columns[best], thresholds[best])[side]
+    columns, thresholds, _ = sample.cuts
+    for k, (last, score, steps) in enumerate(zip(last_rules, *_best_cuts(sample), strict=True)):
+        if last is not None and still_holds(last, state):
+            selected, inside = state.data.select(last)[rows], cluster == k
+            if _f1((selected & inside).sum(), selected.sum(), inside.sum()) >= score - TOLERANCE:
+                yield last
+                continue
+        conditions, members = [], np.arange(len(rows))
+        for side, cut in steps:
+            condition, members = sample.cut(members, columns[cut], thresholds[cut])[side]
             conditions.append(condition)
-            score = f1.max()
         yield tidy(state.data, conditions)
+
+
+def _best_cuts(sample: Sample) -> tuple[np.ndarray, list[list[tuple[int, int]]]]:
+    """For all clusters at once, keep taking the side of a cut that most raises the F1."""
+    below = sample.cuts[2]
+    inside = np.eye(sample.target.max() + 1, dtype=np.float32)[:, sample.target]
+    selected, sizes = np.ones_like(inside), inside.sum(axis=1)
+    scores = _f1(sizes, len(below), sizes)
+    steps: list[list[tuple[int, int]]] = [[] for _ in inside]
+    for _ in range(MOST_CONDITIONS if below.size else 0):
+        counted = np.vstack([selected * inside, selected])
+        lower = counted @ below
+        sides = np.hstack([lower, counted.sum(axis=1, keepdims=True) - lower])
+        f1 = _f1(sides[: len(inside)], sides[len(inside) :], sizes[:, None])
+        for k in np.flatnonzero(f1.max(axis=1) >= scores * (1 + LEAST_GAIN)):
+            side, cut = divmod(int(f1[k].argmax()), below.shape[1])
+            steps[k].append((side, cut))
+            selected[k] *= below[:, cut] != side
+            scores[k] = f1[k].max()
+    return scores, steps
+
+
+def _f1(n_shared: Any, n_selected: Any, size: Any) -> Any:
+    return 2 * n_shared / (n_selected + size)
 
 
 def _mismatch(selected_is_member: np.ndarray, size: int) -> tuple[str, ...]:
