@@ -15,6 +15,7 @@ from xglkit.core.inputs import dense
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import Explanation
 from xglkit.core.randomness import at_most, generator
+from xglkit.core.recent import Recent
 from xglkit.core.regions import tidy
 from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
@@ -24,7 +25,6 @@ from xglkit.explainers.partition import Group, Partition
 SAMPLE_SIZE = 5000
 #: Of a very wide table, it sees only the directions that best separate the classes.
 MOST_AXES, MOST_CUTS = 300, 5000
-ENOUGH_FOR_A_MEAN = 1000
 #: The search ends at rules that are worth as much as fresh ones with this share of wording kept.
 GOOD_ENOUGH = 2 / 3
 
@@ -158,12 +158,7 @@ class RuleExplainer(GlobalExplainer):
             leaves = self._steadiest(last, sample, leaves, rng)
         kept = {rule.conditions: rule for rule in (last.rules if last else ())}
         rules = [kept.get(conditions) or tidy(data, conditions) for conditions, _ in leaves]
-        masks = [data.select(rule) for rule in rules]
-        members = _most_typical_first(data, rows, [mask[rows] for mask in masks])
-        return [
-            Region(inside, rule, size=int(np.count_nonzero(mask)) if is_whole else None)
-            for inside, rule, mask in zip(members, rules, masks, strict=True)
-        ]
+        return [_region(data, rule, rows) for rule in rules]
 
     @abstractmethod
     def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
@@ -218,21 +213,22 @@ def steady_sample(n_rows: int, rows: np.ndarray) -> np.ndarray:
     return at_most(n_rows, rows, generator(0, "medoids"))
 
 
-def _most_typical_first(
-    data: Data, rows: np.ndarray, groups: Sequence[np.ndarray]
-) -> Iterator[np.ndarray]:
-    """Order each group, a mask over the rows, by distance from the row nearest its mean."""
-    vectors, members = data.vectors_at(rows), [np.flatnonzero(group) for group in groups]
+def _region(data: Data, rule: Rule, rows: np.ndarray) -> Region:
+    def make() -> Region:
+        mask = data.select(rule)
+        size = int(np.count_nonzero(mask)) if rows is data.sample else None
+        return Region(_most_typical_first(data, rows[mask[rows]]), rule, size=size)
+
+    # Most rules are those of the last turn.
+    kept = data.recent.get("regions", lambda: Recent(64))
+    return kept.get(repr(rule), make) if rows is data.sample else make()
+
+
+def _most_typical_first(data: Data, rows: np.ndarray) -> np.ndarray:
+    """Order rows by their distance from the one nearest their mean."""
+    vectors = data.vectors_at(rows)
     lengths = row_norms(vectors, squared=True)
-
-    def prototype(positions: np.ndarray) -> int:
-        few = positions[:: len(positions) // ENOUGH_FOR_A_MEAN + 1]
-        inside = vectors[few]
-        return few[np.argmin(lengths[few] - 2 * (inside @ (np.ones(len(few)) @ inside)) / len(few))]
-
-    prototypes = list(map(prototype, members))
-    products = vectors @ dense(vectors[prototypes]).T
-    for k, positions in enumerate(members):
-        distances = lengths[positions] - 2 * products[positions, k]
-        distances[positions == prototypes[k]] = -np.inf  # ahead of its copies
-        yield rows[positions[np.argsort(distances)]]
+    prototype = np.argmin(lengths - 2 * (vectors @ (np.ones(len(rows)) @ vectors)) / len(rows))
+    distances = lengths - 2 * (vectors @ dense(vectors[[prototype]])[0])
+    distances[prototype] = -np.inf  # ahead of its copies
+    return rows[np.argsort(distances)]
