@@ -24,11 +24,14 @@ TICKETS = pd.DataFrame(
 OLD = xk.Rule([xk.Condition("age", ">", 5, or_missing=True)], among=[2, 3, 5])
 
 
-def test_format_1(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "s")) as connection:
-        connection.executescript((Path(__file__).parent / "formats" / "1.sql").read_text("utf-8"))
+def opened(name, path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((Path(__file__).parent / "formats" / name).read_text("utf-8"))
+    return xk.Session(Table(TICKETS, text=["body"]), path=path)
 
-    session = xk.Session(Table(TICKETS, text=["body"]), path=tmp_path / "s")
+
+def test_format_1(tmp_path):
+    session = opened("1.sql", tmp_path / "s")
 
     assert session.labels == {0: "billing", 1: "fault"}
     assert session.state.classes == ("billing", "fault", "other", "spam")
@@ -42,6 +45,23 @@ def test_format_1(tmp_path):
     assert session.state.turns[1].query.explanations[0].weights
     assert session.state.turns[2].query.regions[0].rule.conditions
     assert session.ask().rows
+
+
+def test_format_2(tmp_path):
+    session = opened("2.sql", tmp_path / "s")
+
+    assert session.labels == {0: "billing", 1: "technical", 2: "billing", 3: "technical"}
+    assert session.state.feedback == (
+        *xk.confirm_page({2: "billing"}, {}),
+        xk.Label(3, "technical"),
+        *(xk.ShiftWeight("queue", "billing", 0.5, "a"), xk.ScaleWeight("age", 0)),
+        *(xk.ConstrainSign("refund", "billing", 1), xk.SameMeaning("crash", "login", False)),
+        *(xk.RateExample(4, 0, 5), xk.Dismiss(), xk.AuditLabel(5, "technical")),
+    )
+    assert set(session.state.turns[0].query.page) == {2, 3, 4}
+    assert session.state.history.earlier_sizes == (5,)
+    assert session.state.history.audit_odds == {4: 1, 5: 1}
+    assert session.ask().rows == [4]
 
 
 @pytest.mark.parametrize(
