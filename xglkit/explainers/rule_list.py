@@ -10,7 +10,7 @@ from xglkit.core.randomness import seeded_globally
 from xglkit.explainers.partition import Partition
 from xglkit.explainers.surrogate import Leaf, RuleExplainer, Sample, Sides, merged_leaf
 
-#: The classes tried for each rule, largest first. Each costs a fit.
+#: The classes tried for each rule, largest first.
 MOST_CLASSES_TRIED = 5
 
 #: Cuts some rows of a sample, given which are of one class.
@@ -21,8 +21,8 @@ class RuleList(RuleExplainer):
     """Explain the model by an imodels greedy rule list fitted to its predictions.
 
     imodels' list takes two classes and always peels off the same one. So the list is grown a rule
-    at a time: each class in turn stands against the rest, and the purest side of any of their cuts
-    becomes the next rule. A rule carries the negation of those above it, so it can be read alone.
+    at a time: the class that comes off most cleanly stands against the rest, and the purer side of
+    the cut is the next rule. A rule carries the negation of those above it, so it stands alone.
 
     Parameters
     ----------
@@ -53,25 +53,27 @@ class RuleList(RuleExplainer):
     def _continued(self, leaves: list[Leaf], sample: Sample, cut: Cutter) -> list[Leaf]:
         """Peel more rules off the closing "else" of a list."""
         *rules, (above, left) = leaves
-        while len(rules) < self.n_regions - 1 and (cuts := _cuts(sample, left, cut)):
-            (condition, members), (negation, left) = min(
-                (sides for each in cuts for sides in (each, each[::-1])),
-                key=lambda sides: _error(sample.target[sides[0][1]]),
-            )
+        while len(rules) < self.n_regions - 1 and (sides := _next_cut(sample, left, cut)):
+            (condition, members), (negation, left) = sides
             rules.append(((*above, condition), members))
             above = (*above, negation)
         return [*rules, (above, left)]
 
 
-def _cuts(sample: Sample, members: np.ndarray, cut: Cutter) -> list[Sides]:
-    """Return the best cut for each class against the rest."""
+def _next_cut(sample: Sample, members: np.ndarray, cut: Cutter) -> Sides:
+    """Cut the class that comes off most cleanly from the rest, and return the purer side first."""
     target = sample.target[members]
     classes, sizes = np.unique(target, return_counts=True)
     if len(classes) < 2 or not sample.matrix.size:
         return []
-    # Two classes give the same cut.
-    tried = classes[np.argsort(-sizes)[: 1 if len(classes) == 2 else MOST_CLASSES_TRIED]]
-    return [sides for each in tried if (sides := cut(members, target == each))]
+
+    def least_error(label: int) -> float:
+        sides = sample.best_cut(members, target == label)[1]
+        return min((_error(sample.target[rows]) for _, rows in sides), default=1)
+
+    tried = classes[np.argsort(-sizes)[:MOST_CLASSES_TRIED]]
+    best = tried[0] if len(classes) == 2 else min(tried, key=least_error)  # two give the same cut
+    return sorted(cut(members, target == best), key=lambda side: _error(sample.target[side[1]]))
 
 
 def _first_cut(sample: Sample, rng: Generator, members: np.ndarray, is_class: np.ndarray) -> Sides:
