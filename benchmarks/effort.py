@@ -69,6 +69,8 @@ def scores(task: Task, noise: float, ablation: bool, out: Path) -> pd.DataFrame:
     for name, peer in curves("peers", partial(peer_curves, task, noise)).groupby("method"):
         for n in (ACTIONS, ROWS):
             columns[f"{name}, {n}"] = last_within(peer, "labels", n)["f1_macro"]
+    passive = xk.compare(task.X, task.y, methods=["passive"], cv=task.splits, progress=False)
+    columns["all labels"] = passive.curves.groupby("fold")["f1_macro"].last()
     return pd.DataFrame(columns).assign(kind=task.kind, set=task.name).reset_index()
 
 

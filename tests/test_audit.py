@@ -117,3 +117,11 @@ def test_rows_drawn_again_from_a_grown_pool_count(tmp_path, n_rows):
     session = xk.Session(X, path=path)
     session.tell([xk.AuditLabel(row, y[row]) for row in session.audit(n_rows)])
     assert session.accuracy().n_rows == min(n_rows, 90)
+
+
+def test_rows_that_were_sure_to_be_drawn_vouch_for_no_others():
+    session = xk.Session(np.arange(100.0)[:, None], labels={0: 0, 99: 1})
+    odds = dict.fromkeys(range(1, 9), 0.5) | dict.fromkeys([97, 98], 9.8)
+    told = Told(tuple(xk.AuditLabel(row, int(row > 50)) for row in odds))
+    state = session.state.with_history(session.state.history.after(Drawn(odds)).after(told))
+    assert estimate_quality(state, 0.9).classes[1].precision.low < 0.1

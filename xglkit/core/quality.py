@@ -138,8 +138,10 @@ class _Pool:
         n_unknown = (among & ~self._is_known).sum()
         inside = among[self._audited]
         weights, wrong = self._weights[inside], is_wrong[self._audited][inside]
-        # The imagined row weighs what a typical unknown row's would.
+        # The imagined row weighs what a typical unknown row's would. That is at least an even share
+        # of them, which matters when the audited rows were sure to be drawn and stand for none.
         typical = (weights**2).sum() / weights.sum() if inside.any() else 1.0
+        typical = max(typical, n_unknown / (len(weights) + 1))
         bad = self._mass(weights[wrong], PRIOR, typical)
         good = self._mass(weights[~wrong], 1 - PRIOR, typical)
         estimate = weights[wrong].sum() / weights.sum() if inside.any() else 0.5
