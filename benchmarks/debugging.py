@@ -131,7 +131,8 @@ def weights(folder):
     }
     model = make_pipeline(CountVectorizer(stop_words="english"), MultinomialNB())
     splits = [(np.flatnonzero(train), np.flatnonzero(~train))] * 10
-    curves = xk.compare(X, y, model, methods=methods, cv=splits, rounds=37, start=5).curves
+    options = {"cv": splits, "rounds": 37, "start": 5, "progress": False}
+    curves = xk.compare(X, y, model, methods=methods, **options).curves
     within = curves[curves.actions <= 47].groupby(["method", "fold"], sort=False).f1_macro
     scores = pd.DataFrame({"F1 at 10": within.first(), "F1 at 47": within.last()})
     by_method = scores.groupby("method", sort=False)
