@@ -13,6 +13,8 @@ import pandas as pd
 
 from xglkit.core.errors import InputError
 
+#: The cells that are held as objects while a table is written.
+CELLS_AT_ONCE = 2_000_000
 # What starts like a formula, unless it is only a number or a dash.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![-$€£]?[0-9., ]*(?:[eE][+-]?[0-9]+|[$€£%])?\Z)")
 
@@ -62,12 +64,19 @@ def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
             is_suspect = cells.str.match(r"[=@\t\r]|[+-].*[^0-9.]").to_numpy()
             if not is_suspect.any():
                 return cells
+            written = cells.copy()
+            written[is_suspect] = [as_text(cell) for cell in cells[is_suspect]]
+            return written
         # As objects, or whole numbers with gaps would turn into floats.
         return pd.Series(np.frompyfunc(as_text, 1, 1)(cells.to_numpy(object)), cells.index, object)
 
     safe = pd.DataFrame({i: column(cells) for i, (_, cells) in enumerate(table.items())})
     header = [as_text(name) for name in table.columns]
-    return safe.to_csv(sep=separator, header=header, index=False, lineterminator="\n")
+    # pandas would write a wide table 50 rows at a time, and spend its time slicing the columns.
+    n_rows = CELLS_AT_ONCE // (len(header) + 1)
+    return safe.to_csv(
+        sep=separator, header=header, index=False, lineterminator="\n", chunksize=n_rows
+    )
 
 
 def check_not_input(path: Path, *inputs: Path | None) -> None:
