@@ -128,8 +128,9 @@ def resume(
     path: Path, file: DataFile | None = None, *, trusted: bool = False, model: Path | None = None
 ) -> Session:
     """Open a session that was started on files, which are looked for if they are not given."""
-    source, file = _source(path), file or data_file_of(path)
     history = saved_history(path)
+    source = _source(history, path)
+    file = file or _data_file(source, path)
     file.sizes = (*history.earlier_sizes, history.start.n_rows)
 
     def added(classes: Iterable[LabelValue]) -> dict[int, LabelValue]:
@@ -165,13 +166,17 @@ def data_file_of(path: Path) -> DataFile:
     """Read the data that a session was started on."""
     if not path.is_file() or not is_database(path):
         raise InputError(f"{path} is not a session file. Name the data with --data.")
-    if not (place := _source(path).locate(path)).exists():
+    return _data_file(_source(saved_history(path), path), path)
+
+
+def _data_file(source: Source, path: Path) -> DataFile:
+    if not (place := source.locate(path)).exists():
         raise InputError(f"The session's data is no longer at {place}. Name it with --data.")
     return DataFile(place)
 
 
-def _source(path: Path) -> Source:
-    if (source := saved_history(path).start.source) is None:
+def _source(history: History, path: Path) -> Source:
+    if (source := history.start.source) is None:
         raise SessionFileError(
             f"The session {path} was made in Python, and does not record where its data and "
             "estimator came from. Open it with xglkit.Session, then call xglkit.serve or "
