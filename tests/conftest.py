@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
 
 matplotlib.use("agg")
 settings.register_profile(
@@ -113,3 +114,16 @@ def texts():
 @pytest.fixture
 def tickets():
     return make_task("mixed")
+
+
+@pytest.fixture
+def watched():
+    """A model, and the number of rows in each call of its predict_proba."""
+    sizes = []
+
+    class Watched(LogisticRegression):
+        def predict_proba(self, X):
+            sizes.append(len(X))
+            return super().predict_proba(X)
+
+    return Watched(), sizes

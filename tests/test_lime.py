@@ -111,16 +111,10 @@ def test_a_near_tie_is_said_to_be_uncertain_and_the_errors_are_the_right_size():
     assert "local fit" in str(found[0])
 
 
-def test_a_wide_table_is_predicted_in_bounded_chunks_for_the_row_shown_only():
-    sizes = []
-
-    class Watched(LogisticRegression):
-        def predict_proba(self, X):
-            sizes.append(len(X))
-            return super().predict_proba(X)
-
+def test_a_wide_table_is_predicted_in_bounded_chunks_for_the_row_shown_only(watched):
+    model, sizes = watched
     X = np.random.default_rng(0).normal(size=(50, 1800))
-    session = xk.Session(X, Watched(), labels={0: 0, 1: 1})
+    session = xk.Session(X, model, labels={0: 0, 1: 1})
     session.explain(Lime(n_samples=2500), rows=[5])
     assert sum(sizes) == 2500
     assert max(sizes) < 1200

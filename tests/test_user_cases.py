@@ -89,14 +89,8 @@ def test_a_pending_page_comes_back_on_resuming_and_after_an_undo(people, tmp_pat
     assert (str(resumed.ask()), resumed.labels) == (pending, labels)
 
 
-def test_a_page_of_a_wide_table_explains_one_row_with_few_predictions():
-    sizes = []
-
-    class Watched(LogisticRegression):
-        def predict_proba(self, X):
-            sizes.append(len(X))
-            return super().predict_proba(X)
-
+def test_a_page_of_a_wide_table_explains_one_row_with_few_predictions(watched):
+    model, sizes = watched
     X = np.random.default_rng(0).normal(size=(50, 1800))
-    [_] = xk.Session(X, Watched(), labels={0: 0, 1: 1}).ask().explanations
+    [_] = xk.Session(X, model, labels={0: 0, 1: 1}).ask().explanations
     assert sum(sizes) <= 500 + len(X)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
@@ -38,7 +37,6 @@ def explain_within(
 def tidy(data: Data, conditions: Iterable[Condition]) -> Rule:
     """Word conditions as briefly as can be for the same rows."""
     conditions = list(conditions)
-    bits = {each: data.bits(each) for each in conditions}
     selected = data.bits(*conditions)
 
     def plainest(condition: Condition) -> Condition:
@@ -48,15 +46,12 @@ def tidy(data: Data, conditions: Iterable[Condition]) -> Rule:
             other = replace(condition, or_missing=False)
         if other is None or other == condition:
             return condition
-        bits[other] = data.bits(other)
-        return other if selected.any() and not (selected & ~bits[other]).any() else condition
+        return other if selected.any() and not (selected & ~data.bits(other)).any() else condition
 
     kept = list(dict.fromkeys(map(plainest, conditions)))
     for condition in list(kept):
         others = [other for other in kept if other != condition]
-        if np.array_equal(
-            reduce(np.bitwise_and, (bits[each] for each in others), data.bits()), selected
-        ):
+        if np.array_equal(data.bits(*others), selected):
             kept = others
     # Conditions on one feature read best side by side, the lower bound first.
     features = [condition.feature for condition in kept]

@@ -57,8 +57,7 @@ class AdversarialRules(Explainer):
         for word, replacements in self._replacements(state, rows, rng).items():
             having = pool[data.amounts(word)[pool] > 0]
             # Those nearest to flipping, so the count is exact for a rare word and else a floor.
-            confidence = state.probabilities_at(having).max(axis=1)
-            tried = having[np.argsort(confidence, kind="stable")[:N_ROWS]]
+            tried = having[np.argsort(state.confidence_at(having), kind="stable")[:N_ROWS]]
             for new in (each for each in replacements if (word, each) not in judged):
                 at, reworded = data.reworded(data.take(tried), word, new)
                 if len(at):

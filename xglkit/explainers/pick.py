@@ -93,5 +93,5 @@ class Uncertain(SubmodularPick):
 
     def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         rows = state.data.sample if rows is None else rows
-        order = np.argsort(state.probabilities_at(rows).max(axis=1), kind="stable")
+        order = np.argsort(state.confidence_at(rows), kind="stable")
         return rows[order[: self.n_candidates]]

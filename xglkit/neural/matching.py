@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from xglkit.core.rules import Condition
 from xglkit.data import Text
 from xglkit.data.words import words
 
@@ -33,7 +32,7 @@ def matches(
     """Yield each row that holds an accepted word for each word of a rule, near enough together."""
     held = np.ones(len(data), dtype=bool)
     for options in accepted.values():
-        held &= np.any([data.meets(Condition(word, "has")) for word in options], axis=0)
+        held &= data.having_any(options)
     anywhere = set().union(*accepted.values())
     for row in np.flatnonzero(held).tolist():
         text = words(data.X[row])

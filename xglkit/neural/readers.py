@@ -9,7 +9,7 @@ import torch
 from scipy import sparse
 
 from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs
+from xglkit.core.inputs import Inputs, dense
 from xglkit.data.words import as_texts, words
 
 #: The ids that a `Vocabulary` keeps for the end of a text and for a word that it does not know.
@@ -62,8 +62,7 @@ class Numbers:
 
     def batch(self, rows: Inputs) -> torch.Tensor:
         """Return rows as a dense, scaled tensor."""
-        dense = rows.toarray() if sparse.issparse(rows) else rows
-        return torch.from_numpy((dense - self._centre) / self._spread)
+        return torch.from_numpy((dense(rows) - self._centre) / self._spread)
 
 
 class Tokens(ABC):

@@ -66,5 +66,6 @@ def _holders(
             by_class.setdefault(label, []).append(word)
     data = state.data
     holds = np.array([data.having_any(words) for words in by_class.values()])
+    is_of_one_class = holds.sum(axis=0) == 1
     for label, mask in zip(by_class, holds, strict=True):
-        yield label, mask & (holds.sum(axis=0) == 1)
+        yield label, mask & is_of_one_class

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from xglkit.core.quality import Estimate, Interval, audited_rows
 from xglkit.core.query import Query
+from xglkit.core.state import State
 from xglkit.stopping import DiminishingReturns
 from xglkit.strategies import Auto
 from xglkit.web import replies
@@ -25,14 +26,10 @@ def page(bench: Bench) -> Json:
             can_page = state.model is not None and state.unlabelled.size
             query = Auto().propose(state, session.rng("ask")) if can_page else Query([])
         regions = [replies.region(state, each) | {"id": bench.keep(each)} for each in query.regions]
-    data = state.data
     cited = [name for each in query.explanations if each.is_local for name in each.weights]
     return {
-        "rows": [
-            row | {"passages": list(data.passages(row["row"]).items())}
-            for row in replies.rows(state, query.rows)
-        ],
-        "columns": [name for name in dict.fromkeys(cited) if name in data.kinds],
+        "rows": _rows_in_full(state, query.rows),
+        "columns": [name for name in dict.fromkeys(cited) if name in state.data.kinds],
         "regions": regions,
         "status": replies.status(state),
     }
@@ -45,10 +42,7 @@ def audit(bench: Bench) -> Json:
         state = session.state
         drawn = session.audit(AUDIT_PAGE)
     blind = dict.fromkeys(["prediction", "confidence", "rule_label"])
-    rows = [
-        row | blind | {"passages": list(state.data.passages(row["row"]).items())}
-        for row in replies.rows(state, drawn)
-    ]
+    rows = [row | blind for row in _rows_in_full(state, drawn)]
     return {"rows": rows, "status": replies.status(state)}
 
 
@@ -64,6 +58,13 @@ def quality(bench: Bench) -> Json:
         "outgrown": bool(state.history.audit) and not audited_rows(state),
         "advice": DiminishingReturns()(state),
     }
+
+
+def _rows_in_full(state: State, numbers: list[int]) -> list[Json]:
+    return [
+        row | {"passages": list(state.data.passages(row["row"]).items())}
+        for row in replies.rows(state, numbers)
+    ]
 
 
 def _estimate(shown: Estimate) -> Json:
