@@ -17,10 +17,8 @@ import pandas as pd
 from scale import mixed, numbers, texts, timed
 
 import xglkit as xk
+from xglkit._utils.plugins import registered, resolve
 from xglkit.cli import main
-from xglkit.core.plugins import registered, resolve
-from xglkit.data.sources import DataFile
-from xglkit.opening import Draft
 from xglkit.updates import DEFAULT_UPDATES
 
 POOLS = {
@@ -81,7 +79,7 @@ def calls(X, y, place):
         file, saved = place / "labelled.csv", place / "session"
         table = pd.read_csv(file).drop(columns=["confidence", "source"])
         table.assign(label=table["label"].where(table.index < 200)).to_csv(file, index=False)
-        yield "teach: start", lambda: Draft(DataFile(file), saved, "label").start({})
+        yield "teach: start", lambda: xk.open(file, "label", session=saved)
         yield "xglkit predict", partial(main, ["predict", str(saved), str(file)])
 
 

@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import xglkit as xk
-from xglkit.data.words import words
+from xglkit.data.text.words import words
 from xglkit.explainers import Reliance, Suspects
 from xglkit.oracles import SimulatedEngineer
 from xglkit.strategies import XAL, Review

@@ -75,7 +75,7 @@ def scores(task: Task, noise: float, ablation: bool, out: Path) -> pd.DataFrame:
 
 
 def report(table: pd.DataFrame) -> None:
-    """Print the means, and the leads of "auto" with 95% intervals over the splits."""
+    """Print the means, and the margins of "auto" with 95% intervals over the splits."""
     by_set = table.drop(columns=["kind", "fold"]).groupby("set", sort=False).mean()
     print(by_set.T.assign(mean=by_set.mean()).round(3).to_string())
     by_fold = table.drop(columns=["kind", "set"]).groupby("fold").mean()

@@ -39,8 +39,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import xglkit as xk
-from xglkit.core.inputs import dense
-from xglkit.core.records import encode
+from xglkit._utils.inputs import dense
+from xglkit._utils.records import encode
 from xglkit.data import Images, as_data
 from xglkit.explainers import Lime, RuleList, Tree
 from xglkit.oracles.relevance import relevant_features

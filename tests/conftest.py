@@ -10,6 +10,8 @@ from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
+import xglkit as xk
+
 matplotlib.use("agg")
 settings.register_profile(
     "seeded",
@@ -22,7 +24,17 @@ settings.load_profile("seeded")
 
 STRATEGIES = [
     *("random", "uncertainty", "density", "committee", "guided", "xal", "caipi"),
-    *("xgl", "xgl-tree", "xgl-rules", "mixed", "auto"),
+    *(
+        "xgl",
+        "xgl-tree",
+        "xgl-rules",
+        "xgl-figs",
+        "margin",
+        "entropy",
+        "ranked-batch",
+        "mixed",
+        "auto",
+    ),
 ]
 TOPICS = {
     "billing": ["refund", "invoice", "charge", "payment"],
@@ -41,6 +53,10 @@ class Task(NamedTuple):
         """Return a few true labels of each class."""
         by_class = (np.flatnonzero(self.y == label)[:n_each] for label in np.unique(self.y))
         return {int(row): self.y[row].item() for rows in by_class for row in rows}
+
+
+def resume(path, data=None, trust=False):
+    return xk.Project.of_session(path, data, trust).open()
 
 
 def make_people(n=120, seed=0):

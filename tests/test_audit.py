@@ -8,9 +8,9 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.svm import SVC
 
 import xglkit as xk
-from xglkit.core.auditing import draw_audit
-from xglkit.core.history import Drawn, Told
-from xglkit.core.quality import estimate_quality
+from xglkit.audit.estimate import estimate_quality
+from xglkit.audit.sampling import draw_audit
+from xglkit.core.events import Drawn, Told
 
 X, y = xk.datasets.make_grid()
 LABELS = {row: y[row] for row in [*range(15), *range(100, 300)]}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import skops.io
-from conftest import make_texts
+from conftest import make_texts, resume
 from playwright.sync_api import expect
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -12,7 +12,6 @@ from sklearn.pipeline import make_pipeline
 from test_browser import browser, command, join, pytestmark, user  # noqa: F401
 
 import xglkit as xk
-from xglkit.opening import resume
 
 
 def test_every_kind_of_debugging_feedback(user, command):  # noqa: F811

@@ -3,7 +3,7 @@ import pytest
 
 import xglkit as xk
 from xglkit import bugs
-from xglkit.core.clustering import distances
+from xglkit._utils.distances import distances
 from xglkit.data import Images, as_data
 
 

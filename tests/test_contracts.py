@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import xglkit as xk
-from xglkit.core.plugins import load, registered
+from xglkit._utils.plugins import load, registered
 from xglkit.testing import check_explainer, check_oracle, check_strategy, check_update
 
 

@@ -14,10 +14,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import xglkit as xk
-from xglkit.core.models import probabilities
 from xglkit.data import Table, Text, as_data
-from xglkit.data.bag_of_words import score_in_vector_space
-from xglkit.data.words import Document, erase_words, words
+from xglkit.data.text.bag_of_words import score_in_vector_space
+from xglkit.data.text.words import Document, erase_words, words
+from xglkit.models.scores import probabilities
 
 RNG = np.random.default_rng
 

@@ -16,12 +16,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import make_people
+from conftest import make_people, resume
 
 import xglkit as xk
 from xglkit.cli import main
-from xglkit.data.sources import DataFile
-from xglkit.opening import Draft, resume
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="It forks, and sets limits.")
 X, Y = make_people(200)
@@ -31,13 +29,13 @@ X, Y = make_people(200)
 def session(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     X.assign(outcome=np.where(np.arange(200) < 10, Y, "")).to_csv("people.csv", index=False)
-    return Draft(DataFile(Path("people.csv")), Path("s.xglkit"), "outcome").start({})
+    return xk.open("people.csv", "outcome", session="s.xglkit")
 
 
 def script(code, *arguments):
     """Start Python on a session that it has opened."""
     start = "import os, sys, xglkit as xk, pathlib, xglkit.opening as opening\n"
-    start += "session = opening.resume(pathlib.Path('s.xglkit'))\n"
+    start += "session = xk.Project.of_session('s.xglkit').open()\n"
     command = [sys.executable, "-c", start + code, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
@@ -71,7 +69,7 @@ for attempt in range(int(sys.argv[1])):
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
         said = [str([turn.id for turn in session.state.turns]), first, *pipe]
-    session = opening.resume(pathlib.Path("s.xglkit"))
+    session = xk.Project.of_session("s.xglkit").open()
     assert len(pd.read_csv("out/labelled.csv")) == 200
     assert pathlib.Path("out/feedback.jsonl").read_text()[-1:] in ("", "\\n")
     pickle.loads(pathlib.Path("out/model.pkl").read_bytes())
@@ -278,7 +276,7 @@ def test_appended_rows_join_the_pool_with_their_labels(session):
     with pytest.raises(xk.SessionFileError, match="rows were added"):
         session.tell(xk.Label(21, "bad"))
     with pytest.raises(xk.SessionFileError, match="other data"):
-        resume(Path("s.xglkit"), DataFile(Path("old.csv")))
+        resume("s.xglkit", "old.csv")
     xk.export(grown, "out")
     assert len(pickle.loads(Path("out/model.pkl").read_bytes()).predict(more)) == 300
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder, StandardScale
 from sklearn.svm import LinearSVC
 
 import xglkit as xk
-from xglkit.core.models import log_odds
+from xglkit.models.scores import log_odds
 from xglkit.updates import DEFAULT_UPDATES, Penalty
 
 WEIGHTED = [

@@ -22,7 +22,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import xglkit as xk
-from xglkit.core import models
+from xglkit import models
 
 X = np.random.default_rng(0).normal(size=(80, 3))
 

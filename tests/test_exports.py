@@ -17,9 +17,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import xglkit as xk
 from xglkit.cli import main
-from xglkit.data.reading import read_cells
-from xglkit.data.sources import DataFile
-from xglkit.opening import Draft
+from xglkit.io.reading import read_cells
 
 WITHOUT_XGLKIT = """
 import pickle, sys
@@ -44,7 +42,7 @@ WRITERS = {
 
 
 def start(path, **options):
-    return Draft(DataFile(path), path.with_name("s.xglkit"), **options).start({})
+    return xk.open(path, session=path.with_name("s.xglkit"), **options)
 
 
 def people_table():
@@ -232,7 +230,7 @@ def test_subfolders_are_labels_only_when_asked_for(tmp_path):
     for shade, name in enumerate(["cat/a.png", "dog/b.png", "loose.png"]):
         (path := tmp_path / "pets" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.new("L", (4, 4), 100 * shade).save(path)
-    assert Draft(DataFile(tmp_path / "pets"), tmp_path / "other.xglkit").start({}).labels == {}
+    assert xk.open(tmp_path / "pets", session=tmp_path / "other.xglkit").labels == {}
 
     labelled, *_ = xk.export(start(tmp_path / "pets", label="folder"), tmp_path / "out")
 

@@ -15,13 +15,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import xglkit as xk
-from xglkit.core import models, pool, transforming
-from xglkit.core.clustering import distances
-from xglkit.core.inputs import dense
-from xglkit.data import Table, Text, as_data, word_index
-from xglkit.data.bag_of_words import score_in_vector_space
-from xglkit.data.words import Document, erase_words, terms
+from xglkit import models
+from xglkit._utils.distances import distances
+from xglkit._utils.inputs import dense
+from xglkit.data import Table, Text, as_data, pool
+from xglkit.data.text import word_index
+from xglkit.data.text.bag_of_words import score_in_vector_space
+from xglkit.data.text.words import Document, erase_words, terms
 from xglkit.explainers import lime
+from xglkit.models import transform_cache
 
 TEXTS, TOPICS = make_texts(60)
 TEXTS = [*TEXTS[:-3], "Café CAFE refund refund", "", "don't crash, don't"]
@@ -45,9 +47,9 @@ class Shouting(CountVectorizer):
 )
 def test_kept_tokens_give_what_a_refitted_vectoriser_would(vectoriser, monkeypatch):
     texts, counted = Text(TEXTS), []
-    original = transforming._Counts.__init__
+    original = transform_cache._Counts.__init__
     monkeypatch.setattr(
-        transforming._Counts, "__init__", lambda *args: counted.append(original(*args))
+        transform_cache._Counts, "__init__", lambda *args: counted.append(original(*args))
     )
     for n_rows in (10, 20, 60):
         fitted = clone(vectoriser).fit(TEXTS[-n_rows:])

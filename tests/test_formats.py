@@ -59,8 +59,8 @@ def test_format_2(tmp_path):
         *(xk.RateExample(4, 0, 5), xk.Dismiss(), xk.AuditLabel(5, "technical")),
     )
     assert set(session.state.turns[0].query.page) == {2, 3, 4}
-    assert session.state.history.earlier_sizes == (5,)
-    assert session.state.history.audit_odds == {4: 1, 5: 1}
+    assert session.state.history.log.earlier_sizes == (5,)
+    assert session.state.history.log.audit_odds == {4: 1, 5: 1}
     assert session.ask().rows == [4]
 
 

@@ -12,7 +12,8 @@ from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import xglkit as xk
-from xglkit.core.clustering import distances, k_medoids
+from xglkit._utils.distances import distances
+from xglkit._utils.kmedoids import k_medoids
 from xglkit.explainers import Medoids, RuleList, Tree
 
 EXPLAINERS = [Medoids, Tree, RuleList]

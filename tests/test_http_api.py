@@ -11,7 +11,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import xglkit as xk
-from xglkit.core.limits import MOST_BYTES_IN_A_REQUEST as MOST_BYTES
+from xglkit._utils.limits import MOST_BYTES_IN_A_REQUEST as MOST_BYTES
 
 
 class Client(httpx.Client):

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 import xglkit as xk
 from xglkit.cli import main
 from xglkit.data import Images
-from xglkit.data.folders import read_images
+from xglkit.io.image_folder import read_images
 
 RNG = np.random.default_rng
 DIGITS = load_digits()

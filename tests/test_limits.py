@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import xglkit as xk
-from xglkit.core import limits
-from xglkit.core.records import dumps, loads
-from xglkit.core.rules import OPERATORS
+from xglkit._utils import limits
+from xglkit._utils.records import dumps, loads
+from xglkit.data.rules import OPERATORS
 from xglkit.web.browsing import find_rows
 from xglkit.web.requests import RowFilter
 

@@ -17,8 +17,8 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 
 import xglkit as xk
-from xglkit.core.models import log_odds
 from xglkit.explainers import Counterfactual, ExactWeights, Influence
+from xglkit.models.scores import log_odds
 
 
 def taught(task, estimator=None):

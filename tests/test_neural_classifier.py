@@ -12,8 +12,8 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import xglkit as xk
-from xglkit.core.plugins import registered
-from xglkit.core.progress import watching
+from xglkit._utils.plugins import registered
+from xglkit._utils.progress import watching
 
 torch = pytest.importorskip("torch")
 nn = torch.nn

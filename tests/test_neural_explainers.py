@@ -12,10 +12,10 @@ from sklearn.preprocessing import StandardScaler
 
 import xglkit as xk
 from xglkit import neural
-from xglkit.core.plugins import resolve
+from xglkit._utils.plugins import resolve
 from xglkit.neural.drawings import Span
 from xglkit.testing import check_explainer
-from xglkit.testing.scenes import Scene
+from xglkit.testing.scenarios import Scenario
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -176,14 +176,14 @@ def test_drawings_keep_text_inert():
     ],
 )
 def test_the_contract_with_a_network(name, module, data_types, monkeypatch):
-    def session(scene):
-        started = start(scene, estimator=network)
+    def session(scenario):
+        started = start(scenario, estimator=network)
         suited.append(resolve(name, xk.Explainer).suits(started.state))
         return started
 
     small = {"MLP": {"hidden": (4,)}, "TextCNN": {"n_filters": 1}}[module]
     network = neural.NeuralClassifier(partial(getattr(neural, module), **small), epochs=1)
-    start, suited = Scene.session, []
-    monkeypatch.setattr(Scene, "session", session)
+    start, suited = Scenario.session, []
+    monkeypatch.setattr(Scenario, "session", session)
     check_explainer(name, data_types=data_types)
     assert any(suited)

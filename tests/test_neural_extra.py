@@ -20,8 +20,8 @@ sys.meta_path.insert(0, Missing())
 
 import xglkit as xk
 import xglkit.opening
-from xglkit.core.plugins import resolve
-from xglkit.core.records import decode
+from xglkit._utils.plugins import resolve
+from xglkit._utils.records import decode
 
 decode({"type": "ReasoningRule", "decrease": ["good"]})  # as a command does to resume
 session = xk.Session(["good", "bad"], labels=[1, 0], updates=["find", "reasoning-rules"])

@@ -5,15 +5,14 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import FILLER, TOPICS, make_texts
+from conftest import FILLER, TOPICS, make_texts, resume
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import xglkit as xk
 from xglkit import neural
+from xglkit._utils.inputs import dense
 from xglkit.cli import main
-from xglkit.core.inputs import dense
-from xglkit.opening import resume
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -138,7 +137,7 @@ def test_teach_embeds_texts_and_its_session_remembers_that(folder, ignored, tmp_
     )
     monkeypatch.setattr("builtins.input", lambda _: "/quit")
     assert main(["teach", str(path), "--label=y", f"--embed={folder}", "--terminal", *ignored]) == 0
-    state = resume(tmp_path / "a.csv.xglkit", trusted=True).state
+    state = resume(tmp_path / "a.csv.xglkit", trust=True).state
     embedded = neural.SentenceEmbedder(folder).transform(texts)
     np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], embedded, atol=1e-5)
     assert (state.model_inputs.shape[1] == 16) == bool(ignored)

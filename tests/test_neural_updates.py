@@ -11,12 +11,12 @@ from sklearn.preprocessing import FunctionTransformer
 
 import xglkit as xk
 from xglkit import neural
-from xglkit.core.progress import watching
-from xglkit.core.records import dumps, loads
+from xglkit._utils.progress import watching
+from xglkit._utils.records import dumps, loads
 from xglkit.neural import DisableFeature, ReasoningRule, ReasoningRules
 from xglkit.strategies import Review
 from xglkit.testing import check_update
-from xglkit.testing.scenes import Scene
+from xglkit.testing.scenarios import Scenario
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -229,7 +229,7 @@ def test_the_contract_of_the_rules_update(monkeypatch):
         return [ReasoningRule("ant", increase="w0", decrease="w5", within=50)]
 
     network = neural.NeuralClassifier(partial(neural.TextCNN, n_filters=1), epochs=1)
-    monkeypatch.setattr(Scene, "session", partialmethod(Scene.session, estimator=network))
+    monkeypatch.setattr(Scenario, "session", partialmethod(Scenario.session, estimator=network))
     check_update("reasoning-rules", rules)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import xglkit as xk
+from xglkit._utils import plugins
 from xglkit.cli import main
-from xglkit.core import plugins
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "plugin"
 

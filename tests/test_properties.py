@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 
 import xglkit as xk
-from xglkit.core.models import probabilities
+from xglkit.models.scores import probabilities
 
 KINDS = ["frame", "array", "sparse", "text", "mixed", "images"]
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 import xglkit as xk
-from xglkit.data.cells import Converter, typed, unified
-from xglkit.data.kinds import guess_kinds
-from xglkit.data.reading import read_cells
+from xglkit.io.parsing import Converter, typed, unified
+from xglkit.io.reading import read_cells
+from xglkit.io.schema import guess_kinds
 
 CLEAN = """\
 amount,day,zip,note

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import xglkit as xk
-from xglkit.data.words import words
+from xglkit.data.text.words import words
 from xglkit.updates import Counterexamples
 
 OVER_40 = xk.Rule([xk.Condition("age", ">", 40)])

@@ -12,38 +12,52 @@ from . import (
     testing,
     updates,
 )
-from .core.advice import ConstrainSign, Dismiss, RateExample, SameMeaning, ScaleWeight, ShiftWeight
-from .core.errors import FitError, InputError, PluginError, SessionFileError, XglkitError
-from .core.feedback import (
-    AddClass,
+from ._utils.errors import FitError, InputError, PluginError, SessionFileError, XglkitError
+from .audit.estimate import Estimate
+from .core.change import Change
+from .core.conflicts import Contradiction
+from .core.explanation import Explanation
+from .core.interfaces import Explainer, Oracle, Strategy, Update
+from .core.log import Turn
+from .core.query import Query
+from .core.recipe import Recipe
+from .core.state import State
+from .data.features import Neighbours
+from .data.predictions import Predictions
+from .data.rules import Condition, Rule
+from .experiments.comparison import compare
+from .explainers.local import LocalExplainer
+from .exports import export
+from .feedback.base import Feedback
+from .feedback.classes import AddClass, DescribeClass, MergeClasses, RemoveClass, RenameClass
+from .feedback.context import Context
+from .feedback.examples import RateExample, SameMeaning
+from .feedback.features import Irrelevant, Relevant
+from .feedback.labels import (
     AuditLabel,
     ConfirmedLabel,
     ConfirmPage,
-    Feedback,
-    Irrelevant,
+    Dismiss,
     Label,
-    Relevant,
-    RenameClass,
     RuleLabel,
     Skip,
+    Unlabel,
+    confirm_page,
 )
-from .core.history import Turn
-from .core.interfaces import Explainer, Oracle, Strategy, Update
-from .core.pages import confirm_page
-from .core.query import Explanation, Query
-from .core.recipe import Recipe
-from .core.rules import Condition, Rule
-from .core.state import State
-from .experiments.comparison import compare
-from .exports import export
-from .loop import run
+from .feedback.probe import Claim, Probe
+from .feedback.tally import Entry
+from .feedback.weights import ConstrainSign, ScaleWeight, ShiftWeight
+from .loop import Outcome, run
+from .models.renaming import RenamedClassifier
+from .models.traits import Traits
 from .oracles.fair import FairOracle
 from .oracles.simulated import SimulatedOracle
 from .oracles.terminal import TerminalOracle
-from .proof.checking import Checks, check
-from .proof.report import FixReport, report
-from .proof.saved import replay
+from .project.opening import Project, open
 from .session import Session
+from .verification.checking import Checks, check
+from .verification.report import FixReport, report
+from .verification.saved import replay
 from .web.server import serve
 
 __version__: str
@@ -51,12 +65,19 @@ __version__: str
 __all__ = [
     "AddClass",
     "AuditLabel",
+    "Change",
     "Checks",
+    "Claim",
     "Condition",
     "ConfirmPage",
     "ConfirmedLabel",
     "ConstrainSign",
+    "Context",
+    "Contradiction",
+    "DescribeClass",
     "Dismiss",
+    "Entry",
+    "Estimate",
     "Explainer",
     "Explanation",
     "FairOracle",
@@ -66,13 +87,22 @@ __all__ = [
     "InputError",
     "Irrelevant",
     "Label",
+    "LocalExplainer",
+    "MergeClasses",
+    "Neighbours",
     "Oracle",
+    "Outcome",
     "PluginError",
+    "Predictions",
+    "Probe",
+    "Project",
     "Query",
     "RateExample",
     "Recipe",
     "Relevant",
+    "RemoveClass",
     "RenameClass",
+    "RenamedClassifier",
     "Rule",
     "RuleLabel",
     "SameMeaning",
@@ -85,7 +115,9 @@ __all__ = [
     "State",
     "Strategy",
     "TerminalOracle",
+    "Traits",
     "Turn",
+    "Unlabel",
     "Update",
     "XglkitError",
     "bugs",
@@ -98,6 +130,7 @@ __all__ = [
     "explainers",
     "export",
     "neural",
+    "open",
     "oracles",
     "plots",
     "replay",

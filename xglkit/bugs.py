@@ -12,12 +12,12 @@ from numpy.random import Generator
 from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 
-from xglkit.core.clustering import distances
-from xglkit.core.errors import InputError, check_count, check_number, unknown
-from xglkit.core.labels import true_labels
-from xglkit.core.randomness import generator
+from xglkit._utils.distances import distances
+from xglkit._utils.errors import InputError, check_count, check_number, unknown
+from xglkit._utils.labels import true_labels
+from xglkit._utils.randomness import generator
 from xglkit.data import Images, Text, as_data
-from xglkit.data.encoding import as_frame
+from xglkit.data.table.encoding import as_frame
 
 __all__ = [
     "biased_start",

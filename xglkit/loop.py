@@ -6,9 +6,9 @@ from itertools import count
 
 from tqdm import tqdm
 
-from xglkit.core.errors import check_count
+from xglkit._utils.errors import check_count
+from xglkit._utils.plugins import resolve
 from xglkit.core.interfaces import Oracle
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
 from xglkit.core.state import State
 from xglkit.session import Session

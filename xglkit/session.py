@@ -1,9 +1,9 @@
 """The session: ask, tell, preview, undo and explain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -12,33 +12,36 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.auditing import draw_audit
-from xglkit.core.change import Change
-from xglkit.core.contradictions import Contradiction
-from xglkit.core.errors import (
+from xglkit._utils.errors import (
     InputError,
     PluginError,
     SessionFileError,
     check_count,
-    unknown,
 )
-from xglkit.core.feedback import Feedback, RenameClass
-from xglkit.core.history import Asked, Drawn, Event, History, Told, Turn, Undone
-from xglkit.core.inputs import Rows
+from xglkit._utils.inputs import Rows, as_list
+from xglkit._utils.labels import LabelValue
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import generator
+from xglkit.audit.estimate import Estimate, estimate_quality
+from xglkit.audit.sampling import draw_audit
+from xglkit.core.change import Change
+from xglkit.core.conflicts import Contradiction
+from xglkit.core.events import Asked, Drawn, Event, Started, Told, Undone
+from xglkit.core.explanation import Explanation, Explanations
+from xglkit.core.history import History
 from xglkit.core.interfaces import Explainer, Strategy, Update
-from xglkit.core.labels import LabelValue
-from xglkit.core.ledger import Ledger
-from xglkit.core.models import check_estimator
+from xglkit.core.log import Turn
 from xglkit.core.overviews import Overviews
-from xglkit.core.plugins import resolve
-from xglkit.core.quality import Estimate, estimate_quality
-from xglkit.core.query import Explanation, Explanations, Query
-from xglkit.core.randomness import generator
+from xglkit.core.query import Query
 from xglkit.core.regions import explain_within
-from xglkit.core.rules import Rule
-from xglkit.core.starting import rows_added, start_of
 from xglkit.core.state import State
 from xglkit.data import as_data
+from xglkit.data.base import Data
+from xglkit.data.rules import Rule
+from xglkit.feedback.base import Feedback
+from xglkit.models.fitting import check_estimator
+from xglkit.storage.ledger import Ledger
+from xglkit.storage.starting import rows_added, start_of
 from xglkit.training import Trainer
 from xglkit.updates import usual_updates
 
@@ -56,8 +59,9 @@ class Session:
     strategy : str or Strategy, default="auto"
     labels : mapping or sequence, optional
         Starting labels: ``{row: label}``, or one per row with None or NaN where unknown.
-    classes : sequence, optional
-        Classes to offer before any row has them. Others can still be added.
+    classes : sequence or mapping, optional
+        Classes to offer before any row has them, as names or as ``{name: description}``. Others
+        can still be added.
     updates : sequence of str or Update, optional
         How feedback other than labels reaches the model, in order. None stands for
         the estimator's ``default_updates`` if it has any, or `xglkit.updates.DEFAULT_UPDATES`.
@@ -84,7 +88,7 @@ class Session:
         *,
         strategy: str | Strategy = "auto",
         labels: Any = None,
-        classes: Iterable[LabelValue] | None = None,
+        classes: Iterable[LabelValue] | Mapping[LabelValue, str] | None = None,
         updates: Iterable[str | Update] | None = None,
         path: str | PathLike[str] | None = None,
         seed: int = 0,
@@ -92,23 +96,22 @@ class Session:
         if estimator is not None:
             check_estimator(estimator)
         self._strategy = resolve(strategy, Strategy)
-        named = usual_updates(estimator) if updates is None else _as_list(updates)
+        named = usual_updates(estimator) if updates is None else as_list(updates)
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
-        given = start_of(
-            data, labels, _as_list(() if classes is None else classes), seed, saved=path is not None
-        )
+        given = self._start(start_of(data, labels, classes, seed, saved=path is not None))
         self._ledger = Ledger(None if path is None else Path(path), given)
-        grown = rows_added(self._ledger, given, data)
-        self._trainer = Trainer(data, estimator, resolved, self._ledger.start_after(grown))
-        self._state = self._trainer.state(reduce(History.after, grown, self._history))
+        changes = [] if self._ledger.is_new else self._changes_to_the_pool(given, data)
+        history = self._history.after(*changes)
+        self._trainer = Trainer(data, estimator, resolved, history)
+        self._state = self._trainer.state(history)
         self._query: Query | None = None
         self._overviews = Overviews()
         if self._ledger.is_new:
             self._ledger.begin()
-        if grown:
-            self._ledger.record(*grown)
+        if changes:
+            self._ledger.record(*changes)
 
     @property
     def strategy(self) -> Strategy:
@@ -126,16 +129,13 @@ class Session:
 
     @property
     def data_path(self) -> Path | None:
-        """The file or folder that the pool was read from, if `xglkit teach` read it."""
-        source = self._state.data.source
-        return source.locate(self.path) if source and self.path else None
+        """The file or folder that the pool was read from, if a `Project` read it."""
+        return None
 
     @property
     def files(self) -> list[Path]:
         """The session file, and those that it was started from. Nothing may overwrite them."""
-        path, source = self.path, self._state.data.source
-        named = filter(None, [source.path, source.model]) if source else ()
-        return [path, *(source.locate(path, name) for name in named if source)] if path else []
+        return [self.path] if self.path else []
 
     @property
     def state(self) -> State:
@@ -168,7 +168,7 @@ class Session:
     @cached_property
     def first_state(self) -> State:
         """The state before any feedback."""
-        return self._trainer.state(History(self._trainer.start))
+        return self._trainer.state(self._trainer.beginning)
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -184,7 +184,7 @@ class Session:
                 query = self._strategy.propose(self._state, self.rng("ask"))
                 if query is not None:
                     _check_query(query, self._state, self._strategy)
-                    if (shown := query.abridged()) != self._history.shown:
+                    if (shown := query.abridged()) != self._history.log.shown:
                         self._commit(Asked(shown))
                     self._query = query.about(self._state.data)
         return self._query
@@ -214,7 +214,7 @@ class Session:
         Change
         """
         with self._writing():
-            if key in self._history.keys:
+            if key in self._history.log.keys:
                 return Change(self._state, self._state)
             told, state, change = self._try(feedback, author)
             self._commit(replace(told, change=change.share, key=key), state=state)
@@ -232,7 +232,7 @@ class Session:
         Change
         """
         with self._writing():
-            return self._apply(*(_told(each, author, self._state) for each, author in turns))
+            return self._apply(*_checked(turns, self._state))
 
     def preview(self, feedback: Feedback | Iterable[Feedback], author: str | None = None) -> Change:
         """Return what `tell` would change, and record nothing.
@@ -273,7 +273,7 @@ class Session:
         Parameters
         ----------
         explainer : str or Explainer
-            Such as "lime", "medoids", "tree" or "rules".
+            Such as "lime", "medoids", "tree", "figs" or "rules".
         rows : sequence of int, Explanation or Rule, optional
             The rows to explain. A global explainer needs none. Give it a region, or a rule, to
             drill down into it.
@@ -306,8 +306,8 @@ class Session:
         """
         self.refresh()
         odds = draw_audit(self._state, check_count("n_rows", n_rows), self.rng("audit"))
-        history = self._history
-        if odds.items() - history.audit_odds.items() or history.stale_audit & odds.keys():
+        log = self._history.log
+        if odds.items() - log.audit_odds.items() or log.stale_audit & odds.keys():
             self._commit(Drawn(odds))
         return list(odds)
 
@@ -328,9 +328,9 @@ class Session:
     def refresh(self) -> None:
         """Take in what others have written to the session file, as every ask and tell does."""
         self._ledger.catch_up()
-        if self._history.start.n_rows != len(self._state.data):
+        if self._history.log.earlier_sizes != self._state.history.log.earlier_sizes:
             raise SessionFileError(
-                f"Elsewhere, rows were added to the pool of {self.path}. Open it again on those."
+                f"Elsewhere, rows were added to the pool of {self.path}, or moved. Open it again."
             )
         if self._history.revision != self._state.history.revision:
             self._query = None
@@ -348,6 +348,14 @@ class Session:
     def _history(self) -> History:
         return self._ledger.history
 
+    def _start(self, given: Started) -> Started:
+        """Return the first event of a new session. A project adds where its data came from."""
+        return given
+
+    def _changes_to_the_pool(self, given: Started, data: Data) -> list[Event]:
+        """Return the events that lead from the saved pool to this one."""
+        return rows_added(self._ledger, given, data)
+
     @contextmanager
     def _writing(self) -> Iterator[None]:
         """Take a turn at the session file, and catch up with it first."""
@@ -356,12 +364,12 @@ class Session:
             yield
 
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
-        told = _told(feedback, author, self._state)
+        [told] = _checked([(feedback, author)], self._state)
         state = self._trainer.state(self._history.after(told))
         return told, state, Change(self._state, state)
 
     def _apply(self, *events: Event) -> Change:
-        state = self._trainer.state(reduce(History.after, events, self._history))
+        state = self._trainer.state(self._history.after(*events))
         change = Change(self._state, state)
         self._commit(*events, state=state)
         return change
@@ -387,33 +395,23 @@ class Session:
             raise InputError("There is no model yet. Label rows of at least two classes first.")
 
 
-def _as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _told(feedback: Any, author: str | None, state: State) -> Told:
-    if author is not None and not isinstance(author, str):
-        raise InputError(f"author must be a string or None; got {author!r}.")
-    items = _as_list(feedback)
-    if not items:
-        raise InputError("There is no feedback to tell. To pass over a row, tell Skip(row).")
-    for item in items:
-        if not isinstance(item, Feedback):
-            raise InputError(f"Expected feedback, such as Label(row, label); got {item!r}.")
-        if isinstance(item, RenameClass):
-            _check_renaming(item, items, state)
-    return Told(tuple(item.checked(state.data) for item in items), author)
-
-
-def _check_renaming(item: RenameClass, turn: list[Feedback], state: State) -> None:
-    if not all(isinstance(other, RenameClass) for other in turn):
-        raise InputError(
-            "Rename classes in a turn of their own, so that it is clear which is meant."
-        )
-    if item.old not in state.classes:
-        raise unknown("class", item.old, state.classes)
-    if item.new in state.classes:
-        raise InputError(f"There is a class {item.new!r} already. Choose another name.")
+def _checked(turns: Iterable[tuple[Any, str | None]], state: State) -> Iterator[Told]:
+    """Yield the event for each turn, once its feedback is checked."""
+    classes = set(state.classes)
+    for feedback, author in turns:
+        if author is not None and not isinstance(author, str):
+            raise InputError(f"author must be a string or None; got {author!r}.")
+        if not (items := as_list(feedback)):
+            raise InputError("There is no feedback to tell. To pass over a row, tell Skip(row).")
+        for item in items:
+            if not isinstance(item, Feedback):
+                raise InputError(f"Expected feedback, such as Label(row, label); got {item!r}.")
+        turn = tuple(item.checked(state.data) for item in items)
+        kinds = set(map(type, turn))
+        for item in turn:
+            item.check_turn(kinds, classes)
+            classes = item.classes_after(classes)
+        yield Told(turn, author)
 
 
 def _check_query(query: Any, state: State, strategy: Strategy) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from xglkit.core.errors import check_count, check_number, unknown
-from xglkit.core.labels import true_labels
+from xglkit._utils.errors import check_count, check_number, unknown
+from xglkit._utils.labels import true_labels
 from xglkit.core.state import State
 
 __all__ = ["DiminishingReturns", "StablePredictions", "TargetScore"]
@@ -96,8 +96,7 @@ class DiminishingReturns:
                 changed += turn.change
         if spent < self.actions or state.model is None:
             return None
-        predicted = state.columns_at(state.data.sample)
-        at_stake = 1 - np.bincount(predicted).max() / len(predicted)
+        at_stake = 1 - max(state.predict().counts.values()) / len(state.data)
         if not at_stake or changed > self.rate * spent * at_stake:
             return None
         return (

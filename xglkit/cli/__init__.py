@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from xglkit import __version__
-from xglkit.cli import proof_options, teaching_options
-from xglkit.core.errors import XglkitError
-from xglkit.core.printing import printable
+from xglkit._utils.errors import XglkitError
+from xglkit._utils.printing import printable
+from xglkit.cli import teaching_options, verification_options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,7 +44,7 @@ def parser() -> argparse.ArgumentParser:
 
     command("demo", "show XGL and CAIPI at work, with no files or network")
     teaching_options.add_commands(command)
-    proof_options.add_commands(command)
+    verification_options.add_commands(command)
 
     simulate = command("simulate", "compare methods on labelled data, with a simulated user")
     add = simulate.add_argument
@@ -87,7 +87,7 @@ def parser() -> argparse.ArgumentParser:
     add("--folds", metavar="K", type=int, help="runs of a method")
     add("--out", metavar="DIR", type=Path, help="default: results/NAME")
 
-    command("plugins", "list the strategies, explainers, oracles and updates that are installed")
+    command("plugins", "list the components, kinds of feedback and data types that are installed")
 
     for add in (simulate.add_argument, reproduce.add_argument):
         add("--seed", metavar="S", type=int, default=0, help="default: 0")

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from xglkit.core.model_files import load_model
-from xglkit.core.printing import printable
-from xglkit.data.sources import DataFile
-from xglkit.opening import data_file_of, pool_for
-from xglkit.proof import checking
+from xglkit._utils.printing import printable
+from xglkit.io.data_file import DataFile
+from xglkit.io.model_file import load_model
+from xglkit.project.opening import data_path_of
+from xglkit.project.pretrained import pool_for, source_for
+from xglkit.verification.checking import check_on
 
 
 def check(
@@ -22,11 +23,10 @@ def check(
     row_tolerance: float,
 ) -> int:
     """Test a model against saved feedback, and return 1 if it goes against any."""
-    file = DataFile(data) if data else data_file_of(path)
+    file = DataFile(data or data_path_of(path))
     named = file.named_kinds(label, text or [], ignore or [])
-    pool, fitted, _ = pool_for(load_model(model, trusted=trust), file, named)
-    result = checking.check(
-        path, fitted, pool, tolerance=tolerance, row_tolerance=row_tolerance, rows=rows
-    )
+    loaded = load_model(model, trusted=trust)
+    pool, fitted = pool_for(loaded, file, source_for(loaded, file, named))
+    result = check_on(path, fitted, pool, file, tolerance, row_tolerance, rows)
     print(printable(str(result)))
     return 0 if result else 1

@@ -8,9 +8,9 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import StratifiedShuffleSplit, train_test_split
 from sklearn.svm import SVC
 
-from xglkit.core.feedback import Irrelevant
 from xglkit.datasets import make_grid
 from xglkit.experiments import compare
+from xglkit.feedback.features import Irrelevant
 from xglkit.loop import run
 from xglkit.oracles import SimulatedOracle
 from xglkit.session import Session

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from xglkit import exports
-from xglkit.core.errors import SessionFileError, XglkitError
-from xglkit.core.files import check_not_input, write_whole
-from xglkit.core.printing import printable
-from xglkit.core.salvage import salvaged_feedback
-from xglkit.data.sources import DataFile
-from xglkit.exports.folder import FEEDBACK, feedback_file, json_lines
-from xglkit.opening import resume, saved_history
+from xglkit._utils.errors import SessionFileError, XglkitError
+from xglkit._utils.files import check_not_input, write_whole
+from xglkit._utils.printing import printable
+from xglkit.exports.folder import FEEDBACK, feedback_file
+from xglkit.io.writing import json_lines
+from xglkit.project.opening import Project
+from xglkit.project.session import beside
+from xglkit.storage.journal import saved_history
+from xglkit.storage.salvage import salvaged_feedback
 
 SALVAGED = "salvaged.jsonl"
 
@@ -28,10 +30,10 @@ def export(path: Path, out: Path | None, data: Path | None, trust: bool) -> None
             _write_only(folder / SALVAGED, json_lines(items), path, data)
         raise
     try:
-        session = resume(path, DataFile(data) if data else None, trusted=trust)
+        session = Project.of_session(path, data, trust).open(update_file=False)
     except XglkitError:
         start = history.start
-        moved = start.source.locate(path) if start.source else None
+        moved = beside(path, start.source.path) if start.source else None
         _write_only(folder / FEEDBACK, feedback_file(history, start.fingerprint), path, data, moved)
         raise
     for written in exports.export(session, folder):

@@ -3,14 +3,13 @@
 import sys
 from pathlib import Path
 
-from xglkit.core.errors import InputError
-from xglkit.core.files import as_csv, write_whole
-from xglkit.core.journal import is_database
-from xglkit.core.printing import printable
-from xglkit.data.sources import DataFile
-from xglkit.data.writing import table_file
+from xglkit._utils.errors import InputError
+from xglkit._utils.files import write_whole
+from xglkit._utils.printing import printable
 from xglkit.exports.model import described_model, exported_model, predicted_table
-from xglkit.opening import resume
+from xglkit.io.writing import as_csv, table_file
+from xglkit.project.opening import Project
+from xglkit.storage.journal import is_database
 
 
 def predict(model: Path, path: Path, out: Path | None, trust: bool, data: Path | None) -> None:
@@ -20,9 +19,8 @@ def predict(model: Path, path: Path, out: Path | None, trust: bool, data: Path |
     if not model.is_file():
         raise InputError(f"There is no file {model}. Give a session file or an exported model.")
     if is_database(model):
-        fitted = described_model(
-            resume(model, DataFile(data) if data else None, trusted=trust).state
-        )
+        session = Project.of_session(model, data, trust).open(update_file=False)
+        fitted = described_model(session.state, session.source)
     else:
         fitted = exported_model(model, trusted=trust)
     table = predicted_table(fitted, path)

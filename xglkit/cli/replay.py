@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from xglkit.core.errors import InputError
-from xglkit.core.printing import counted, printable
-from xglkit.data.sources import DataFile
-from xglkit.opening import data_file_of, start_with_model
-from xglkit.proof import saved
+from xglkit._utils.errors import InputError
+from xglkit._utils.printing import counted, printable
+from xglkit.project.opening import Project, data_path_of
+from xglkit.verification import saved
 
 
 def replay(
@@ -24,9 +23,10 @@ def replay(
     """Start a session on a new model, with all the feedback of an earlier one."""
     if session.exists():
         raise InputError(f"{session} exists already. Give --session a new name.")
-    file = DataFile(data) if data else data_file_of(path)
-    named = file.named_kinds(label, text or [], ignore or [])
-    started = start_with_model(file, session, named, model, updates or [], trusted=trust)
+    data = data or data_path_of(path)
+    started = Project(
+        data, label, text, ignore, model, trust, session=session, updates=updates
+    ).open()
     try:
         saved.replay(path, started, rows=rows)
     except BaseException:

@@ -3,8 +3,8 @@
 from importlib import import_module
 from pathlib import Path
 
-from xglkit.core.errors import InputError, check_count
-from xglkit.core.files import write_whole
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.files import write_whole
 from xglkit.papers.settings import Settings
 
 

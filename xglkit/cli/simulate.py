@@ -3,19 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_number
-from xglkit.core.files import check_not_input
+from xglkit._utils.errors import InputError, check_number
+from xglkit._utils.files import check_not_input
+from xglkit._utils.plugins import resolve
+from xglkit._utils.printing import printable, titled_tables
+from xglkit.core.events import Source
 from xglkit.core.interfaces import Explainer
-from xglkit.core.plugins import resolve
-from xglkit.core.printing import printable, titled_tables
 from xglkit.data import Images, Table
-from xglkit.data.cells import Converter, is_identifier
-from xglkit.data.kinds import kind_of
-from xglkit.data.sources import DataFile
+from xglkit.data.base import Data
 from xglkit.experiments import Method, compare
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.report import report_on
+from xglkit.io.data_file import DataFile
+from xglkit.io.parsing import Converter, is_identifier
+from xglkit.io.schema import kind_of
 from xglkit.updates import DEFAULT_UPDATES
 
 DEFAULT_METHODS = ["random", "uncertainty", "xal", "xgl", "passive"]
@@ -94,7 +95,7 @@ def _load(
         )
     else:
         kinds = _kinds(file, label, text, with_columns, ignore)
-    labels, data = file.labels(kinds), file.data(kinds)
+    labels, data = file.labels(kinds), file.data(Source(str(path), kinds))
     if len(set(labels.values())) < 2:
         source = "subfolders" if file.images else f"column {label!r}"
         raise InputError(f"The {source} of {path} must give at least two classes.")

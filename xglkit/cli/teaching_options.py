@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from xglkit.core.defaults import DEFAULT_EMBEDDER
+from xglkit._utils.defaults import DEFAULT_EMBEDDER
 
 _DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
 MOVED = "the session's data, if it has moved"
@@ -22,8 +22,9 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     one("--embed", metavar="NAME", nargs="?", const=DEFAULT_EMBEDDER, help="use a transformer")
     one("--network", action="store_true", help="train a small neural network")
     add("--trust", action="store_true", help=TRUST)
-    add("--strategy", metavar="NAME", help="default: auto")
+    add("--strategy", metavar="NAME", default="auto", help="default: auto")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")
+    add("--data-type", metavar="NAME", help="a plugin's data type, to read the columns as")
     add("--session", metavar="FILE", type=Path, help="where answers go (default: DATA.xglkit)")
     add("--port", metavar="N", type=int, help="default: 8642, or a free one if that is taken")
     add("--host", metavar="NAME", default="127.0.0.1", help="the address on which to listen")

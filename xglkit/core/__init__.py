@@ -1,1 +1,1 @@
-"""Values, interfaces and storage that every other part builds on."""
+"""The values that pass through the loop, and the interfaces that plug into it."""

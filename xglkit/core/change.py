@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from xglkit.core.contradictions import Contradiction
-from xglkit.core.labels import LabelValue
-from xglkit.core.printing import counted
+from xglkit._utils.labels import LabelValue
+from xglkit._utils.printing import counted
+from xglkit.core.conflicts import Contradiction
 from xglkit.core.state import State
 
 Moves = dict[tuple[LabelValue, LabelValue], int]
@@ -36,18 +36,20 @@ class Change:
         self._before, self._after = before, after
         self.model: Any = after.model
         self._is_comparable = before.model is not None and after.model is not None
-        sample = after.data.sample
         #: The rows of the pool's sample whose prediction changes.
-        self.sampled_rows = self._among(sample)
-        self.share = len(self.sampled_rows) / len(sample) if self._is_comparable else None
+        self.sampled_rows = np.empty(0, dtype=int)
+        self.share: float | None = None
+        if self._is_comparable:
+            was, now = before.predict(), after.predict()
+            self.sampled_rows = now.rows[self._columns[was.columns] != now.columns]
+            self.share = len(self.sampled_rows) / len(now.rows)
 
     @cached_property
     def rows(self) -> np.ndarray:
-        if len(self._after.data.sample) == len(self._after.data) or not self._is_comparable:
+        if not self._is_comparable:
             return self.sampled_rows
-        return np.flatnonzero(
-            self._names[self._before.predicted_columns] != self._after.predictions
-        )
+        was, now = self._before.predicted_columns, self._after.predicted_columns
+        return np.flatnonzero(self._columns[was] != now)
 
     @cached_property
     def moves(self) -> Moves:
@@ -66,7 +68,7 @@ class Change:
         """Return `moves` for some of the changed rows."""
         if not len(rows):
             return {}
-        was, now = self._names[self._before.columns_at(rows)], self._after.predictions_at(rows)
+        was, now = self._names[self._before.predict(rows).columns], self._after.predictions_at(rows)
         return dict(Counter(zip(was.tolist(), now.tolist(), strict=True)).most_common())
 
     def __str__(self) -> str:
@@ -87,11 +89,10 @@ class Change:
     def _names(self) -> np.ndarray:
         """The earlier model's classes by their present names. One that was renamed is no change."""
         classes, revision = np.asarray(self._before.model.classes_), self._before.history.revision
-        return np.array([self._after.history.present_name(c, revision) for c in classes.tolist()])
+        return np.array([self._after.history.log.name_now(c, revision) for c in classes.tolist()])
 
-    def _among(self, rows: np.ndarray) -> np.ndarray:
-        if not self._is_comparable:
-            return rows[:0]
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        """The position of each of those among the later model's classes, or -1."""
         column_of = {label: i for i, label in enumerate(np.asarray(self.model.classes_).tolist())}
-        columns = np.array([column_of.get(name, -1) for name in self._names.tolist()])
-        return rows[columns[self._before.columns_at(rows)] != self._after.columns_at(rows)]
+        return np.array([column_of.get(name, -1) for name in self._names.tolist()])

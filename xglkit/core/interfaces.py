@@ -11,10 +11,12 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.feedback import Feedback
-from xglkit.core.query import Explanation, Query
+from xglkit._utils.records import UPDATE_GROUP
+from xglkit.core.explanation import Explanation
+from xglkit.core.query import Query
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
 
 
 class Component:
@@ -76,15 +78,18 @@ class Explainer(Component, ABC):
         list of things worth a look. The workbench offers the explainers that state a scope.
     title : str
         Its name for a person. The default is its registered name.
+    needs : tuple of str
+        The optional methods of `Data` that it calls, such as "vary".
     """
 
     group = "xglkit.explainers"
     scope: ClassVar[Literal["row", "regions", "findings"] | None] = None
     title: ClassVar[str] = ""
+    needs: ClassVar[tuple[str, ...]] = ()
 
     def suits(self, state: State) -> bool:
         """Tell whether it can explain this state's model and data."""
-        return True
+        return all(map(state.data.supports, self.needs))
 
     @abstractmethod
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
@@ -127,10 +132,18 @@ class Update(Component, ABC):
     kinds : tuple of type
         The kinds of feedback that this update acts on. A session refuses feedback that none of
         its updates handles.
+    seed_key : str
+        Sets its random numbers apart from other updates'. The default is the name of the class
+        that first defines `apply`, and subclasses inherit it.
     """
 
-    group = "xglkit.updates"
+    group = UPDATE_GROUP
     kinds: ClassVar[tuple[type[Feedback], ...]] = ()
+    seed_key: ClassVar[str] = ""
+
+    def __init_subclass__(cls) -> None:
+        if not cls.seed_key and "apply" in vars(cls):
+            cls.seed_key = cls.__name__
 
     def handles(self, item: Feedback) -> bool:
         """Tell whether this update acts on a piece of feedback."""
@@ -149,7 +162,8 @@ class Update(Component, ABC):
         feedback : list of Feedback
             All the feedback in force that this update handles, oldest first. It may be empty.
         state : State
-            The state after the turn. Its model is not fitted yet, and is None.
+            The state after the turn. Its model is not fitted yet, and is None. Here, in the
+            feedback and in the recipe, a class that was renamed still has its first name.
         rng : numpy.random.Generator
             The same at every turn, so that earlier feedback keeps its effect.
         """

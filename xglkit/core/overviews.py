@@ -1,11 +1,11 @@
 """Keeping global explanations steady when they are looked at outside a query."""
 
-from dataclasses import replace
-
 from numpy.random import Generator
 
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Query
+from xglkit.core.regions import run_explainer
 from xglkit.core.state import State
 
 
@@ -24,8 +24,7 @@ class Overviews:
         ids = [0, *(turn.id for turn in state.turns)]
         *earlier, now = [(repr(explainer), each) for each in ids]
         if last := next(filter(None, map(self._shown.get, reversed(earlier))), None):
-            turns = (*state.turns[:-1], replace(state.turns[-1], query=last))
-            state = state.with_history(replace(state.history, turns=turns))
-        found = explainer.explain(state, None, rng)
+            state = state.with_history(state.history.with_last_query(last))
+        found = run_explainer(explainer, state, None, rng)
         self._shown[now] = Query([], found).abridged()
         return found

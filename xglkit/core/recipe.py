@@ -3,15 +3,17 @@
 import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xglkit.core import models
-from xglkit.core.inputs import Inputs, equal, stack, take
-from xglkit.core.threads import one_blas_thread
+from xglkit import models
+from xglkit._utils.inputs import Inputs, equal, stack, take
+from xglkit._utils.threads import one_blas_thread
+from xglkit.core.classes import ClassNames
+from xglkit.models.renaming import renamed
 
 SMALL_FIT = 10_000
 _DATA = ("rows", "labels", "weights", "examples")
@@ -26,8 +28,8 @@ class Recipe:
     Attributes
     ----------
     examples : DataFrame, ndarray or CSR matrix
-        The labelled rows, then any that a trained model's predictions stand in for, then
-        whatever updates have added.
+        The labelled rows, then any that have a pretrained model's predictions as pseudo-labels,
+        then whatever updates have added.
     labels : ndarray
     weights : ndarray
         A person's label weighs 1.
@@ -38,6 +40,8 @@ class Recipe:
     edits : tuple of callable
         What is done to the model once it is fitted, in order. Each takes the model and the recipe,
         and returns a changed copy of the model.
+    erased : frozenset of str
+        The features that a step of the estimator erases, which explanations then leave out.
     """
 
     examples: Inputs
@@ -46,6 +50,7 @@ class Recipe:
     rows: np.ndarray
     estimator: Any
     edits: tuple[Edit, ...] = ()
+    erased: frozenset[str] = frozenset()
 
     def add(
         self, examples: Inputs, labels: ArrayLike, *, rows: ArrayLike = -1, weights: ArrayLike = 1.0
@@ -72,7 +77,7 @@ class Recipe:
         arrays = {name: getattr(self, name)[kept] for name in ("labels", "weights", "rows")}
         return replace(self, examples=take(self.examples, kept), **arrays)
 
-    def fits_like(self, other: "Recipe") -> bool:
+    def has_same_fit(self, other: "Recipe") -> bool:
         """Tell whether `fit` is sure to give the same model for both recipes."""
         return (
             # A subclass may hold anything, and fit in any way.
@@ -96,6 +101,37 @@ class Recipe:
             # Hardly more labels than classes is how a session with many classes begins.
             warnings.filterwarnings("ignore", "The number of unique classes")
             return models.fit(self.estimator, self.examples, self.labels, self.weights)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RenamedRecipe(Recipe):
+    """A recipe whose labels are the classes' names, and whose estimator learns their ids."""
+
+    by_id: Recipe
+    names: ClassNames
+
+    @classmethod
+    def of(cls, recipe: Recipe, names: ClassNames) -> Self:
+        """Return a recipe in ids as it reads in names."""
+        content = {each.name: getattr(recipe, each.name) for each in fields(Recipe)}
+        content["labels"] = np.array(list(map(names.name, recipe.labels.tolist())))
+        return cls(**content, by_id=recipe, names=names)
+
+    def fit(self) -> Any:
+        model = self._in_ids().fit()
+        return None if model is None else renamed(model, self.names.changed)
+
+    def edit(self, model: Any) -> Any:
+        if model is None:
+            return None
+        inner = models.with_final(model, models.split(model)[1].estimator_)
+        return renamed(self._in_ids().edit(inner), self.names.changed)
+
+    def _in_ids(self) -> Recipe:
+        content = {each.name: getattr(self, each.name) for each in fields(Recipe)}
+        ids = self.names.ids
+        content["labels"] = np.array([ids.get(name, name) for name in self.labels.tolist()])
+        return self.by_id.replace(**content)
 
 
 def _steps(estimator: Any) -> list[Any]:

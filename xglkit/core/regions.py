@@ -1,4 +1,4 @@
-"""Drilling down: explaining one region so that its rules stay true of the whole pool."""
+"""Regions of the pool, and drilling down into one so that its rules stay true of the whole."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,13 +6,26 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Rows
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Rows
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
-from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.rules import Condition, Rule
+
+
+def run_explainer(
+    explainer: Explainer, state: State, rows: np.ndarray | None, rng: Generator
+) -> list[Explanation]:
+    """Call an explainer. If its scope is "regions", they are regions however few rows they have."""
+    found = explainer.explain(state, rows, rng)
+    return as_regions(found) if explainer.scope == "regions" else found
+
+
+def as_regions(found: list[Explanation]) -> list[Explanation]:
+    """Return what a global explainer gave, with each explanation marked as a region."""
+    return [each if each.is_region else replace(each, kind="region") for each in found]
 
 
 def explain_within(
@@ -31,7 +44,7 @@ def explain_within(
             rule = Rule(rule.conditions, outer.among)
         return replace(explanation, rule=rule)
 
-    return [confine(explanation) for explanation in explainer.explain(state, rows, rng)]
+    return [confine(explanation) for explanation in run_explainer(explainer, state, rows, rng)]
 
 
 def tidy(data: Data, conditions: Iterable[Condition]) -> Rule:

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from xglkit.core import models
-from xglkit.core.contradictions import Contradiction, contradictions
-from xglkit.core.data import Data
-from xglkit.core.feedback import Feedback
-from xglkit.core.history import History, Turn
-from xglkit.core.inputs import Inputs, Rows, take
-from xglkit.core.labels import LabelValue
-from xglkit.core.learner import Learner
+from xglkit._utils.inputs import Inputs, Rows, read_only
+from xglkit._utils.labels import LabelValue
+from xglkit.core.conflicts import Contradiction, contradictions
+from xglkit.core.history import History
+from xglkit.core.log import Turn
 from xglkit.core.recipe import Recipe
+from xglkit.data.base import Data
+from xglkit.data.predictions import Predictions, Predictor
+from xglkit.feedback.base import Feedback
+from xglkit.models.modal import Learner
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +36,9 @@ class State:
     recipe : Recipe or None
         What the model was fitted to.
     refitted : bool
-        False while the model is the trained one that was brought, but for any edits.
+        False while the model is the pretrained one that the session started from, but for edits.
+    erased : frozenset of str
+        The features that a step of the model erases.
     """
 
     data: Data
@@ -43,6 +46,7 @@ class State:
     model: Any = None
     recipe: Recipe | None = None
     refitted: bool = True
+    erased: frozenset[str] = frozenset()
 
     @property
     def history(self) -> History:
@@ -56,7 +60,7 @@ class State:
 
     @property
     def feedback(self) -> tuple[Feedback, ...]:
-        """The feedback of all those turns."""
+        """The feedback of those turns that still holds, as merges of classes have changed it."""
         return self._history.feedback
 
     @property
@@ -71,6 +75,11 @@ class State:
         return tuple(sorted({*self._history.classes, *learnt}))
 
     @property
+    def descriptions(self) -> dict[LabelValue, str]:
+        """The description of each class that has one."""
+        return self._history.descriptions
+
+    @property
     def ignored(self) -> frozenset[str]:
         """The features that are irrelevant everywhere."""
         return self._history.ignored
@@ -83,68 +92,81 @@ class State:
     @cached_property
     def unseen(self) -> frozenset[str]:
         """The features that the model cannot see, which no explanation should cite."""
-        steps = (name for name, _ in getattr(self.model, "steps", ()))
-        # Under a penalty alone, the model still sees them, and explanations must show it.
-        is_erased = self.model is None or any(name.startswith("disable") for name in steps)
-        return self.data.lost_with(self.ignored) if is_erased else frozenset()
+        # Not simply `ignored`: under a penalty alone, the model still sees those.
+        return self.data.erased_with(self.ignored if self.model is None else self.erased)
 
     @cached_property
     def is_unlabelled(self) -> np.ndarray:
         """The mask of `unlabelled` over the pool."""
         mask = np.ones(len(self.data), dtype=bool)
         mask[self._history.settled] = False
-        return _read_only(mask)
+        return read_only(mask)
 
     @cached_property
     def unlabelled(self) -> np.ndarray:
         """The rows that can still be offered: not labelled, audited or skipped."""
-        return _read_only(np.flatnonzero(self.is_unlabelled))
+        return read_only(np.flatnonzero(self.is_unlabelled))
 
     @cached_property
     def candidates(self) -> np.ndarray:
         """The unlabelled rows of ``data.sample``, which is all of them unless the pool is large."""
         rows = self.data.sample[self.is_unlabelled[self.data.sample]]
-        return _read_only(rows if len(rows) else self.unlabelled[: len(self.data.sample)])
+        return read_only(rows if len(rows) else self.unlabelled[: len(self.data.sample)])
+
+    def predict(self, rows: Rows | None = None) -> Predictions:
+        """Return the model's labels, probabilities and inputs for some rows.
+
+        Parameters
+        ----------
+        rows : sequence of int, optional
+            The default is the rows that stand for the pool: all of them, or the sample of a large
+            one. The rest of a large pool is not predicted.
+
+        Returns
+        -------
+        Predictions
+        """
+        return self._predictor.sample if rows is None else self._predictor.at(rows)
 
     @property
     def predictions(self) -> np.ndarray:
         """The model's prediction for every row of the pool."""
-        return self._pool.predictions
+        return self._predictor.whole.labels
 
     @property
     def predicted_columns(self) -> np.ndarray:
         """The position of each of those predictions in ``model.classes_``."""
-        return self._pool.columns
+        return self._predictor.whole.columns
 
     @property
     def probabilities(self) -> np.ndarray:
         """Class probabilities for every row of the pool, in the order of ``model.classes_``."""
-        return self._pool.probabilities
+        return self._predictor.whole.probabilities
 
     @property
     def model_inputs(self) -> Inputs:
         """The pool as the model's final step receives it."""
-        return self._pool.inputs
+        return self._predictor.whole.inputs
 
     def predictions_at(self, rows: Rows) -> np.ndarray:
-        """Return ``predictions[rows]``, without predicting the whole of a large pool."""
-        return np.asarray(self.model.classes_)[self.columns_at(rows)]
+        """Short for ``predict(rows).labels``."""
+        return self.predict(rows).labels
 
     def columns_at(self, rows: Rows) -> np.ndarray:
-        """Return ``predicted_columns[rows]``, in the same way."""
-        return self._at(rows, "columns")
+        """Short for ``predict(rows).columns``."""
+        return self.predict(rows).columns
 
     def probabilities_at(self, rows: Rows) -> np.ndarray:
-        """Return ``probabilities[rows]``, in the same way."""
-        return self._at(rows, "probabilities")
+        """Short for ``predict(rows).probabilities``."""
+        return self.predict(rows).probabilities
 
     def confidence_at(self, rows: Rows) -> np.ndarray:
-        """Return the largest of each of those rows' probabilities."""
-        return self._at(rows, "confidence")
+        """Short for ``predict(rows).confidence``."""
+        return self.predict(rows).confidence
 
     def inputs_at(self, rows: Rows) -> Inputs:
-        """Return those rows of `model_inputs`, in the same way."""
-        return self._at(rows, "inputs")
+        """Short for ``predict(rows).inputs``."""
+        return self.predict(rows).inputs
 
     @property
     def learner(self) -> Learner | None:
@@ -157,7 +179,7 @@ class State:
 
     def on(self, data: Data) -> "State":
         """Return the same model over other rows, such as a test set, to predict or explain."""
-        return State(data, self._history, self.model, refitted=self.refitted)
+        return State(data, self._history, self.model, None, self.refitted, self.erased)
 
     def with_history(self, history: History) -> "State":
         """Return this state under a history with the same feedback, keeping its predictions."""
@@ -173,64 +195,8 @@ class State:
         return len(changes) == rounds and all(c is not None and c <= tolerance for c in changes)
 
     @cached_property
-    def _pool(self) -> "_Outputs":
-        steps, final = models.split(self.model)
-        return _Outputs(final, self.data.transformed(steps))
-
-    @cached_property
-    def _sample(self) -> "_Outputs":
-        if len(self.data.sample) == len(self.data):
-            return self._pool
-        steps, final = models.split(self.model)
-        return _Outputs(final, self.data.transformed(steps, sampled=True))
-
-    def _at(self, rows: Rows, name: str) -> Any:
-        if rows is self.data.sample:
-            return getattr(self._sample, name)
-        if (positions := self.data.in_sample(rows)) is not None:
-            return take(getattr(self._sample, name), positions)
-        steps, final = models.split(self.model)
-        return getattr(_Outputs(final, models.transform(steps, self.data.take(rows))), name)
+    def _predictor(self) -> Predictor:
+        return Predictor(self.data, self.model)
 
     def _encode(self, X: Inputs) -> Inputs:
         return self.data.encoder.transform(X)
-
-
-class _Outputs:
-    """What a model's final step makes of some inputs, each worked out when first needed."""
-
-    def __init__(self, final: Any, inputs: Inputs):
-        self._final, self.inputs = final, inputs
-
-    @cached_property
-    def predictions(self) -> np.ndarray:
-        return _read_only(np.asarray(self._final.classes_)[self.columns])
-
-    @cached_property
-    def columns(self) -> np.ndarray:
-        if self._scores is not None:
-            return _read_only(models.best_columns(self._scores))
-        classes = np.asarray(self._final.classes_)
-        order = np.argsort(classes)
-        return _read_only(order[np.searchsorted(classes[order], self._final.predict(self.inputs))])
-
-    @cached_property
-    def probabilities(self) -> np.ndarray:
-        if self._scores is not None:
-            return _read_only(models.softened(self._scores))
-        return _read_only(models.probabilities(self._final, self.inputs))
-
-    @cached_property
-    def confidence(self) -> np.ndarray:
-        return _read_only(np.asfortranarray(self.probabilities).max(axis=1))
-
-    @cached_property
-    def _scores(self) -> np.ndarray | None:
-        """The decision scores, if both the predictions and the probabilities follow from them."""
-        is_known = models.follows_its_scores(self._final)
-        return self._final.decision_function(self.inputs) if is_known else None
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    array.flags.writeable = False
-    return array

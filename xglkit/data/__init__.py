@@ -4,16 +4,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy.sparse import issparse
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError
-from xglkit.data.images import Images
-from xglkit.data.matrix import Sparse
-from xglkit.data.table import Table, vectorised_columns
-from xglkit.data.text import Text
+from xglkit._utils.errors import InputError
+from xglkit.data.base import Data
+from xglkit.data.features import Neighbours
+from xglkit.data.images.base import Images
+from xglkit.data.sparse import Sparse
+from xglkit.data.table.base import Table
+from xglkit.data.table.pool import vectorised_columns
+from xglkit.data.text.base import Text
 
-__all__ = ["Data", "Images", "Sparse", "Table", "Text", "as_data"]
+__all__ = ["Data", "Images", "Neighbours", "Sparse", "Table", "Text", "as_data"]
 
 
 def as_data(X: Any, estimator: Any = None) -> Data:
@@ -36,7 +38,7 @@ def as_data(X: Any, estimator: Any = None) -> Data:
     """
     if isinstance(X, Data):
         return X
-    if sparse.issparse(X):
+    if issparse(X):
         return Sparse(X)
     if hasattr(X, "collect") and not hasattr(X, "__len__"):
         raise InputError("X is a lazy frame. Call its collect() first.")

@@ -1,23 +1,27 @@
-"""Letting a bare classifier, which takes only numbers, learn from strings, dates and gaps."""
+"""Putting the steps before a classifier that it needs to take the pool as it is."""
 
 import warnings
+from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from xglkit.core import models
-from xglkit.core.data import Data
+from xglkit import models
+from xglkit._utils.inputs import Inputs
+from xglkit.data.pool import Pool
+from xglkit.models.traits import traits_of
 
 N_TRIED = 20
 
 
-def encoded_if_needed(estimator: Any, data: Data, awkward: list[int], dense: bool) -> Any:
-    """Put the data's own encoder before a classifier that fails on raw rows and not on encoded.
+def encoded_if_needed(estimator: Any, pool: Pool, awkward: list[int], dense: bool) -> Any:
+    """Put the pool's own encoder before a classifier that fails on raw rows and not on encoded.
 
     `awkward` names rows that must be tried, such as those with gaps. `dense` tells whether the
     encoding is narrow enough to be made dense.
@@ -25,24 +29,50 @@ def encoded_if_needed(estimator: Any, data: Data, awkward: list[int], dense: boo
     # A pipeline's author has chosen the encoding, and a fitted model is tied to its own.
     if isinstance(estimator, Pipeline) or models.is_fitted(estimator):
         return estimator
-    rows = np.resize([*awkward, *range(min(N_TRIED, len(data)))], len(awkward) + N_TRIED)
-
-    def works(candidate: Any) -> bool:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                trial = models.prepare(candidate, 0)
-                if hasattr(final := models.split(trial)[1], "epochs"):
-                    final.epochs = 1  # a transformer would train for minutes
-                models.fit(trial, data.take(rows), np.arange(len(rows)) % 2)
-        except Exception:  # whatever the fault, it is reported when the model is really fitted
-            return False
-        return True
-
-    if works(estimator):
+    X = _some_rows(pool, awkward)
+    if _takes(estimator, X):
         return estimator
     candidates = [estimator]
-    if dense and sparse.issparse(data.vectors):
-        densify = FrozenEstimator(FunctionTransformer(methodcaller("toarray")))
-        candidates.append(models.prepend(estimator, "densify", densify))
-    encoded = (models.prepend(each, "encode", data.encoder) for each in candidates)
-    return next(filter(works, encoded), estimator)
+    if dense and sparse.issparse(pool.vectors):
+        candidates.append(models.prepend(estimator, "densify", _step(methodcaller("toarray"))))
+    encoded = (models.prepend(each, "encode", pool.encoder) for each in candidates)
+    return next((each for each in encoded if _takes(each, X)), estimator)
+
+
+def flattened_if_needed(estimator: Any, pool: Pool, flatten: Callable[[Inputs], Inputs]) -> Any:
+    """Put a step that flattens images before a model that does not take a stack of them."""
+    X, flattened = _some_rows(pool, []), models.prepend(estimator, "flatten", _step(flatten))
+    if _takes(estimator, X):
+        return estimator
+    if _takes(flattened, X):
+        return flattened
+    # So few rows fail either way, as they do for PCA(50). The first step decides.
+    steps, final = models.split(estimator)
+    return estimator if _takes([*steps, final][0], X) else flattened
+
+
+def _some_rows(pool: Pool, awkward: list[int]) -> Inputs:
+    rows = [*awkward, *range(min(N_TRIED, len(pool)))]
+    return pool.take(np.resize(rows, len(awkward) + N_TRIED))
+
+
+def _step(function: Callable[[Inputs], Inputs]) -> Any:
+    return FrozenEstimator(FunctionTransformer(function))
+
+
+def _takes(estimator: Any, X: Inputs) -> bool:
+    """Tell whether a model predicts these rows, or an unfitted estimator can be fitted to them."""
+    y = np.arange(X.shape[0]) % 2
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if not hasattr(estimator, "predict"):
+                clone(estimator).fit(X, y)
+            elif models.is_fitted(estimator):
+                estimator.predict(X)
+            else:
+                trial = models.prepare(estimator, 0)
+                models.split(trial)[1].set_params(**traits_of(trial).quick_fit_params)
+                models.fit(trial, X, y)
+    except Exception:  # whatever the fault, it is reported when the model is really fitted
+        return False
+    return True

@@ -5,8 +5,8 @@ from numpy.random import Generator
 from scipy import sparse
 from sklearn.preprocessing import OneHotEncoder
 
-from xglkit.core.data import share_kept
-from xglkit.core.inputs import Inputs
+from xglkit._utils.inputs import Inputs
+from xglkit.data.features import share_kept
 
 #: lime's kernel width for text, as a cosine distance.
 KERNEL_WIDTH = 0.25

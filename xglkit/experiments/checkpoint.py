@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError
-from xglkit.core.files import write_whole
+from xglkit._utils.errors import InputError
+from xglkit._utils.files import write_whole
+from xglkit.data.base import Data
 from xglkit.experiments.trial import Trial
 
 INSTALLED = (

@@ -15,19 +15,19 @@ from sklearn.base import clone
 from sklearn.model_selection import check_cv
 from tqdm import tqdm
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_count
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.labels import true_labels
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import draw_seed, generator
+from xglkit._utils.threads import one_blas_thread
 from xglkit.core.interfaces import Explainer
-from xglkit.core.labels import true_labels
-from xglkit.core.models import check_estimator
-from xglkit.core.plugins import resolve
-from xglkit.core.randomness import draw_seed, generator
-from xglkit.core.threads import one_blas_thread
 from xglkit.data import as_data
+from xglkit.data.base import Data
 from xglkit.experiments.checkpoint import Checkpoint
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.results import Comparison
 from xglkit.experiments.trial import Measure, Relevant, Trial
+from xglkit.models.fitting import check_estimator
 
 Start = Callable[[Any, np.ndarray, Generator], Any]
 

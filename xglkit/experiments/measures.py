@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 WINDOW = 20
 
 
-class Guess(NamedTuple):
+class AskedRow(NamedTuple):
     """A label, the prediction made just before it came, and the model's held-out F1 then."""
 
     label: Any
@@ -27,7 +27,7 @@ def f1_macro(truth: ArrayLike, predicted: ArrayLike) -> float:
     return float(np.mean(sorted(scores)))  # sorted, since a set's order varies between processes
 
 
-def narrative_bias(guesses: Sequence[Guess]) -> float:
+def narrative_bias(guesses: Sequence[AskedRow]) -> float:
     """Return how much better the model looked on the last 20 labelled rows than it was."""
     if not guesses:
         return np.nan

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from xglkit.core.errors import InputError
+from xglkit._utils.errors import InputError
+from xglkit._utils.plugins import load, resolve
 from xglkit.core.interfaces import Oracle, Strategy, Update
-from xglkit.core.plugins import load, resolve
 
 PASSIVE = "passive"
 

@@ -9,9 +9,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from xglkit.core.files import write_table, write_whole
-from xglkit.core.markup import page, png_address
-from xglkit.core.printing import titled_tables
+from xglkit._utils.files import write_whole
+from xglkit._utils.html import document, png_address
+from xglkit._utils.printing import titled_tables
+from xglkit.io.writing import write_table
 from xglkit.plots import plot_learning_curves, plot_narrative_bias
 
 
@@ -56,7 +57,7 @@ class Report:
         """Write report.html, the CSV files and a PNG file for each figure. Return their names."""
         pictures = self._pictures()
         body = f"<p>{escape(self.text)}</p>{self._html(pictures)}"
-        write_whole(folder / "report.html", page(self.title, body))
+        write_whole(folder / "report.html", document(self.title, body))
         for stem, table in self.files.items():
             write_table(folder / f"{stem}.csv", table)
         for stem, png in pictures.items():

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from xglkit.core.errors import check_number, unknown
-from xglkit.core.printing import titled_tables
+from xglkit._utils.errors import check_number, unknown
+from xglkit._utils.printing import titled_tables
 from xglkit.experiments.methods import PASSIVE
 
 COSTS = ["labels", "actions", "rows_read"]
@@ -88,12 +88,12 @@ class Comparison:
         if baseline not in self.methods:
             raise unknown("method", baseline, self.methods)
         runs = self._runs()[["f1_macro", "auc"]]
-        leads = runs.sub(runs.loc[baseline], level="fold").drop(baseline, level="method")
-        by_method = leads.groupby("method", sort=False)
+        margins = runs.sub(runs.loc[baseline], level="fold").drop(baseline, level="method")
+        by_method = margins.groupby("method", sort=False)
         table = by_method.mean()
         for column in ("f1_macro", "auc"):
             table[f"{column}_ci"] = by_method[column].agg(half_width, confidence)
-        table["wins"] = (leads["auc"] > 0).groupby("method").mean()
+        table["wins"] = (margins["auc"] > 0).groupby("method").mean()
         return table[["f1_macro", "f1_macro_ci", "auc", "auc_ci", "wins"]]
 
     def default_target(self) -> float:
@@ -119,8 +119,10 @@ class Comparison:
         title = f"After {n_rounds} rounds with a simulated user: means of {n_folds} folds"
         tables = {f"{title}, with 95% intervals": shown}
         if len(self.methods) > 1:
-            leads = self.differences()
-            shown = _with_intervals(leads, "{:+.3f}").assign(wins=leads.wins.map("{:.0%}".format))
+            margins = self.differences()
+            shown = _with_intervals(margins, "{:+.3f}").assign(
+                wins=margins.wins.map("{:.0%}".format)
+            )
             tables[f"Lead over {self.default_baseline()}, paired by fold"] = shown
         return {title: table.rename_axis(None) for title, table in tables.items()}
 

@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from xglkit.core.data import Data
-from xglkit.core.feedback import Feedback, Label
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import at_most, generator
 from xglkit.core.interfaces import Explainer, Oracle
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
-from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
-from xglkit.experiments.measures import Guess, explanation_scores, f1_macro, narrative_bias
+from xglkit.data.base import Data
+from xglkit.experiments.measures import AskedRow, explanation_scores, f1_macro, narrative_bias
 from xglkit.experiments.methods import PASSIVE, Method
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Label
 from xglkit.loop import run
 from xglkit.oracles.fair import FairOracle
 from xglkit.oracles.simulated import SimulatedOracle
@@ -91,7 +92,7 @@ class _Recorder(Oracle):
         self.trial, self.oracle, self.test = trial, oracle, test
         self.y_train, self.y_test = y[trial.train], y[trial.test]
         self.records: list[dict[str, float]] = []
-        self._guesses: list[Guess] = []
+        self._guesses: list[AskedRow] = []
         self._judge = SimulatedOracle(self.y_test, relevant=trial.relevant_within(trial.test))
         self._seconds, self._since = 0.0, time.perf_counter()
 
@@ -100,7 +101,9 @@ class _Recorder(Oracle):
         feedback = self.oracle.answer(state, query, rng)
         if state.model is not None:
             self._guesses += [
-                Guess(item.label, state.predictions_at([item.row])[0], self.records[-1]["f1_macro"])
+                AskedRow(
+                    item.label, state.predictions_at([item.row])[0], self.records[-1]["f1_macro"]
+                )
                 for item in feedback
                 if isinstance(item, Label)
             ]
@@ -116,7 +119,7 @@ class _Recorder(Oracle):
         self.records.append(
             {
                 "labels": len(state.labels),
-                "actions": n_start + sum(item.actions for item in state.feedback),
+                "actions": n_start + sum(e.actions for turn in state.turns for e in turn.feedback),
                 "rows_read": n_start + n_read,
                 "f1_macro": f1_macro(self.y_test, self._predictions(state)),
                 "narrative_bias": narrative_bias(self._guesses),

@@ -5,8 +5,10 @@ from xglkit.explainers.anchor import Anchor
 from xglkit.explainers.counterfactual import Counterfactual
 from xglkit.explainers.error_regions import ErrorRegions
 from xglkit.explainers.exact import ExactWeights
+from xglkit.explainers.figs import Figs
 from xglkit.explainers.influence import Influence
 from xglkit.explainers.lime import Lime
+from xglkit.explainers.local import LocalExplainer
 from xglkit.explainers.medoids import Medoids
 from xglkit.explainers.pick import Mistakes, SubmodularPick, Uncertain
 from xglkit.explainers.rationale import Rationale
@@ -22,8 +24,10 @@ __all__ = [
     "Counterfactual",
     "ErrorRegions",
     "ExactWeights",
+    "Figs",
     "Influence",
     "Lime",
+    "LocalExplainer",
     "Medoids",
     "Mistakes",
     "Rationale",

@@ -9,14 +9,14 @@ from numpy.random import Generator
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from xglkit.core.advice import SameMeaning
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_count
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.randomness import at_most
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most
 from xglkit.core.state import State
+from xglkit.data.base import Data
 from xglkit.explainers.reliance import effects
+from xglkit.feedback.examples import SameMeaning
 
 N_WORDS, N_REPLACEMENTS, N_ROWS = 30, 3, 50
 #: The texts from which to learn which words are alike, and the commonest words in them to compare.
@@ -53,11 +53,11 @@ class AdversarialRules(Explainer):
             raise InputError("Adversarial rules replace words, and this pool has no raw text.")
         data = state.data
         judged = {(f.word, f.replacement) for f in state.feedback if isinstance(f, SameMeaning)}
-        pool, found = data.sample if rows is None else rows, []
+        pool, found = state.predict(rows).rows, []
         for word, replacements in self._replacements(state, rows, rng).items():
             having = pool[data.amounts(word)[pool] > 0]
             # Those nearest to flipping, so the count is exact for a rare word and else a floor.
-            tried = having[np.argsort(state.confidence_at(having), kind="stable")[:N_ROWS]]
+            tried = having[np.argsort(state.predict(having).confidence, kind="stable")[:N_ROWS]]
             for new in (each for each in replacements if (word, each) not in judged):
                 at, reworded = data.reworded(data.take(tried), word, new)
                 if len(at):

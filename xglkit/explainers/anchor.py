@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_count, check_number
+from xglkit.core.explanation import Explanation
 from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.explainers.lime import supporting_features
@@ -31,7 +31,7 @@ class Anchor(LocalExplainer):
         The precision that is enough.
     """
 
-    title = "Rule"
+    title, needs = "Rule", ("neighbours", "meets")
 
     def __init__(self, n_features: int = 4, *, threshold: float = 0.95):
         self.n_features = check_count("n_features", n_features)

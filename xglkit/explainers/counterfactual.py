@@ -5,15 +5,16 @@ from collections.abc import Collection
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import models
-from xglkit.core.clustering import distances
-from xglkit.core.data import KEEP, Data
-from xglkit.core.errors import check_count
-from xglkit.core.inputs import Inputs
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most
-from xglkit.core.rules import Condition
+from xglkit import models
+from xglkit._utils.distances import distances
+from xglkit._utils.errors import check_count
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.randomness import at_most
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.features import KEEP
+from xglkit.data.rules import Condition
 from xglkit.explainers.lime import Lime
 from xglkit.explainers.local import LocalExplainer, listed
 
@@ -42,7 +43,7 @@ class Counterfactual(LocalExplainer):
         Features that must not change, such as a person's age.
     """
 
-    title = "Counterfactual"
+    title, needs = "Counterfactual", ("neighbours", "alter")
 
     def __init__(self, n_features: int = 20, *, fixed: Collection[str] = ()):
         self.n_features = check_count("n_features", n_features)
@@ -56,7 +57,7 @@ class Counterfactual(LocalExplainer):
             return Explanation([row], prediction, notes=[note])
         changes = search.shrink(search.prune(changes), rng)
         changes = search.prune(changes)
-        undone = search.leads([changes, *(_less(changes, name) for name in changes)])
+        undone = search.margins([changes, *(_less(changes, name) for name in changes)])
         weights = dict(zip(changes, (undone[1:] - undone[0]).tolist(), strict=True))
         words = {name: data.change_in_words(row, name, donor) for name, donor in changes.items()}
         altered = search.inputs([changes])
@@ -73,8 +74,9 @@ class Counterfactual(LocalExplainer):
     def _moves(self, state: State, row: int, rng: Generator) -> list[tuple[str, int]]:
         """Return the changes to choose among, each a feature and its donor."""
         data = state.data
-        others = data.sample[state.columns_at(data.sample) != state.columns_at([row])[0]]
-        others = at_most(N_SEARCHED, others if len(others) else data.sample, rng)
+        pool = state.predict()
+        others = pool.rows[pool.columns != state.predict([row]).columns[0]]
+        others = at_most(N_SEARCHED, others if len(others) else pool.rows, rng)
         apart = distances(data.vectors_at([row]), data.vectors_at(others))[0]
         donors = others[np.argsort(apart, kind="stable")[:N_DONORS]].tolist()
 
@@ -105,9 +107,9 @@ class _Search:
         donors = np.array([[trial.get(name, KEEP) for name in features] for trial in trials])
         return self.state.data.alter([self.row] * len(trials), features, donors)
 
-    def leads(self, trials: list[Changes]) -> np.ndarray:
+    def margins(self, trials: list[Changes]) -> np.ndarray:
         scores = models.log_odds(self.state.model, self.inputs(trials))
-        return scores[:, self.state.columns_at([self.row])[0]]
+        return scores[:, self.state.predict([self.row]).columns[0]]
 
     def flips(self, trials: list[Changes]) -> np.ndarray:
         return (
@@ -116,11 +118,11 @@ class _Search:
         )
 
     def grow(self, moves: list[tuple[str, int]], most: int) -> Changes | None:
-        """Add the change that most lowers the prediction's lead, until the prediction flips."""
+        """Add the change that most lowers the prediction's margin, until the prediction flips."""
         changes: Changes = {}
         while len(changes) < most and moves:
             trials = [changes | {name: donor} for name, donor in moves]
-            changes = trials[self.leads(trials).argmin()]
+            changes = trials[self.margins(trials).argmin()]
             if self.flips([changes])[0]:
                 return changes
             moves = [move for move in moves if move[0] not in changes]

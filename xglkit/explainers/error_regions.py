@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
+from xglkit._utils.errors import check_count
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
 from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.explainers.surrogate import Sample
@@ -27,7 +27,7 @@ class ErrorRegions(Explainer):
     n_regions : int, default=8
     """
 
-    scope, title = "regions", "Known errors"
+    scope, title = "findings", "Known errors"
 
     def __init__(self, n_regions: int = 8):
         self.n_regions = check_count("n_regions", n_regions)
@@ -38,7 +38,7 @@ class ErrorRegions(Explainer):
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         data, known = state.data, labelled_among(state, rows)
         is_whole = rows is None
-        rows = np.union1d(data.sample, known) if rows is None else np.sort(rows)
+        rows = np.union1d(state.predict().rows, known) if rows is None else np.sort(rows)
         wrong = known_mistakes(state, known)
         paths = [path for path, _ in Tree(self.n_regions).learn(Sample(state, known, wrong), rng)]
         ranked = []
@@ -46,7 +46,7 @@ class ErrorRegions(Explainer):
             selected = data.select(rule)
             n_known, mistaken = int(selected[known].sum()), known[wrong & selected[known]]
             members = np.concatenate([mistaken, np.setdiff1d(rows[selected[rows]], mistaken)])
-            counts = np.bincount(state.columns_at(members))
+            counts = np.bincount(state.predict(members).columns)
             found = f"wrong on {len(mistaken):,} of {n_known:,} labelled rows"
             region = Explanation(
                 rows=members.tolist(),

@@ -7,15 +7,17 @@ from numpy.random import Generator
 from scipy import sparse
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 
-from xglkit.core import linear, models
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_count
-from xglkit.core.inputs import Inputs, dense
+from xglkit import models
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.inputs import Inputs, dense
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.linear import NO_COLUMN, Wiring
-from xglkit.core.query import Explanation
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.input_map import NO_COLUMN, InputMap
 from xglkit.explainers.local import named_rows
+from xglkit.models import linear
+from xglkit.models.renaming import is_renamed, unrenamed
 
 
 class ExactWeights(Explainer):
@@ -33,36 +35,43 @@ class ExactWeights(Explainer):
     """
 
     scope, title = "row", "Exact weights"
+    needs = ("alter",)
 
     def __init__(self, n_features: int = 10):
         self.n_features = check_count("n_features", n_features)
 
     def suits(self, state: State) -> bool:
-        final = models.split(state.model)[1]
-        return linear.has_weights(final) or isinstance(final, GaussianNB | CategoricalNB)
+        final = unrenamed(models.split(state.model)[1])
+        has_terms = linear.has_weights(final) or isinstance(final, GaussianNB | CategoricalNB)
+        return has_terms and super().suits(state)
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        final, wiring = models.split(state.model)[1], Wiring(state.data, state.model)
+        final, input_map = models.split(state.model)[1], InputMap(state.data, state.model)
         if not self.suits(state):
             raise InputError(
-                f"{type(final).__name__} has no exact weights, as linear and naive Bayes models "
-                "do. Use 'lime'."
+                f"{type(unrenamed(final)).__name__} has no exact weights, as linear and naive "
+                "Bayes models do. Use 'lime'."
             )
-        average = _mean_scores(final, wiring.inputs)
-        absent = _mean_scores(final, np.zeros((1, wiring.inputs.shape[1])))
+        average = _mean_scores(final, input_map.inputs)
+        absent = _mean_scores(final, np.zeros((1, input_map.inputs.shape[1])))
         has_words = not state.data.columns or "text" in state.data.kinds.values()
-        baseline = np.where(has_words & (wiring.owners == NO_COLUMN), absent, average)
+        baseline = np.where(has_words & (input_map.owners == NO_COLUMN), absent, average)
         return [
             self._explain(
-                state, row, _mean_scores(final, _numbers(state.inputs_at([row]))) - baseline, wiring
+                state,
+                row,
+                _mean_scores(final, _numbers(state.predict([row]).inputs)) - baseline,
+                input_map,
             )
             for row in named_rows(self, rows).tolist()
         ]
 
-    def _explain(self, state: State, row: int, scores: np.ndarray, wiring: Wiring) -> Explanation:
-        data, line = state.data, state.columns_at([row])[0]
+    def _explain(
+        self, state: State, row: int, scores: np.ndarray, input_map: InputMap
+    ) -> Explanation:
+        data, line = state.data, state.predict([row]).columns[0]
         terms = scores[line] - np.delete(scores, line, axis=0).mean(axis=0)
-        inputs = wiring.own_inputs(
+        inputs = input_map.own_inputs(
             name for name in data.features_of(row) if name not in state.unseen
         )
         found = {name: float(terms[own].sum()) for name, own in inputs.items()}
@@ -93,6 +102,8 @@ def _described(data: Data, row: int, feature: str) -> str:
 
 def _mean_scores(final: Any, Z: Inputs) -> np.ndarray:
     """Return what each input adds to each class's score, on average over some rows."""
+    if is_renamed(final):
+        return _mean_scores(final.estimator_, Z)[final.class_order_]
     if isinstance(final, GaussianNB):
         Z = dense(Z)
         return -(Z.var(axis=0) + (Z.mean(axis=0) - final.theta_) ** 2) / (2 * final.var_)

@@ -12,16 +12,18 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_class_weight
 
-from xglkit.core import models
-from xglkit.core.clustering import distances
-from xglkit.core.errors import check_count
-from xglkit.core.half_balanced import HalfBalancedLogistic
-from xglkit.core.inputs import Inputs, dense
+from xglkit import models
+from xglkit._utils.distances import distances
+from xglkit._utils.errors import check_count
+from xglkit._utils.inputs import Inputs, dense
+from xglkit._utils.labels import positions_in
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 from xglkit.explainers.local import named_rows
+from xglkit.models.defaults import HalfBalancedLogistic
+from xglkit.models.renaming import own_columns, unrenamed
 
 
 class Influence(Explainer):
@@ -72,7 +74,10 @@ class _Objective:
 
     def __init__(self, state: State, recipe: Recipe):
         self.state, self.rows = state, recipe.rows
-        steps, final = models.split(state.model)
+        steps, named = models.split(state.model)
+        final, self.lines = unrenamed(named), own_columns(named)
+        # The position of each example's class among the weights.
+        codes = self.lines[positions_in(named.classes_, recipe.labels)]
         self.has_intercept = bool(final.fit_intercept)
         self.Z = self._with_intercept(models.transform(steps, recipe.examples))
         W = np.atleast_2d(dense(final.coef_))
@@ -81,8 +86,8 @@ class _Objective:
         # liblinear penalises the intercept as it does any weight.
         is_liblinear = isinstance(final, LinearSVC) or getattr(final, "solver", "") == "liblinear"
         self.ridge[-1] = final.intercept_scaling**-2.0 if is_liblinear else 1e-8
-        slopes, bend = _loss(final, self.Z @ self.W, recipe.labels[:, None] == final.classes_)
-        self.costs = _costs(final, recipe)[:, None]
+        slopes, bend = _loss(final, self.Z @ self.W, codes[:, None] == np.arange(len(self.lines)))
+        self.costs = _costs(final, recipe, codes)[:, None]
         self.slopes, self.bend = self.costs * slopes, bend
 
     def is_at_minimum(self) -> bool:
@@ -95,11 +100,11 @@ class _Objective:
 
     def influence(self, row: int) -> np.ndarray:
         """Return what each row of the pool, with all made from it, adds to a row's score."""
-        line, n_lines = self.state.columns_at([row])[0], self.W.shape[1]
+        line, n_lines = self.lines[self.state.predict([row]).columns[0]], self.W.shape[1]
         others = np.full(n_lines, -1 / max(n_lines - 1, 1))
         towards = np.where(np.arange(n_lines) == line, 1, others)
         towards = towards if n_lines > 1 else np.array([2 * line - 1])
-        z = dense(self._with_intercept(self.state.inputs_at([row])))
+        z = dense(self._with_intercept(self.state.predict([row]).inputs))
         step = self._solve(z.T * towards)
         by_example = -(self.slopes * (self.Z @ step)).sum(axis=1)
         is_row = self.rows >= 0
@@ -129,7 +134,7 @@ def _objective(state: State) -> _Objective | None:
     final, recipe = models.split(state.model)[1], state.recipe
     if recipe is None or not np.array_equal(np.unique(recipe.labels), final.classes_):
         return None
-    if type(final) is LinearSVC:
+    if type(final := unrenamed(final)) is LinearSVC:
         is_known = (final.loss, final.penalty, final.multi_class) == ("squared_hinge", "l2", "ovr")
     elif type(final) in (LogisticRegression, HalfBalancedLogistic):
         is_l2 = getattr(final, "penalty", "l2") in ("l2", "deprecated") and not final.l1_ratio
@@ -140,13 +145,13 @@ def _objective(state: State) -> _Objective | None:
     return objective if objective and objective.is_at_minimum() else None
 
 
-def _costs(final: Any, recipe: Recipe) -> np.ndarray:
+def _costs(final: Any, recipe: Recipe, codes: np.ndarray) -> np.ndarray:
     """Return the factor before each example's loss."""
-    classes, y = final.classes_, recipe.labels
+    classes, y = final.classes_, final.classes_[codes]
     asked = final.class_weight_ if type(final) is HalfBalancedLogistic else final.class_weight
     by_class = compute_class_weight(asked, classes=classes, y=y, sample_weight=recipe.weights)
     C = 1 / (2 * final.alpha) if isinstance(final, RidgeClassifier) else final.C
-    return C * recipe.weights * by_class[np.searchsorted(classes, y)]
+    return C * recipe.weights * by_class[codes]
 
 
 def _loss(

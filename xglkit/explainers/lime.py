@@ -6,13 +6,13 @@ import numpy as np
 from lime.lime_base import LimeBase
 from numpy.random import Generator
 
-from xglkit.core.data import Neighbours, share_kept
-from xglkit.core.errors import check_count
-from xglkit.core.models import split
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_count
+from xglkit._utils.threads import one_blas_thread
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
-from xglkit.core.threads import one_blas_thread
+from xglkit.data.features import Neighbours, share_kept
 from xglkit.explainers.local import LocalExplainer
+from xglkit.models.traits import traits_of
 
 #: Weights below this are rounding noise, as from a model that predicts a constant.
 LEAST_WEIGHT = 1e-9
@@ -45,7 +45,7 @@ class Lime(LocalExplainer):
     ('yes', ['good'])
     """
 
-    title = "LIME weights"
+    title, needs = "LIME weights", ("neighbours",)
 
     def __init__(self, n_features: int = 5, n_samples: int | None = None):
         self.n_features = check_count("n_features", n_features)
@@ -53,9 +53,8 @@ class Lime(LocalExplainer):
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
         [prediction] = state.predictions_at([row])
-        steps, final = split(state.model)
-        usual = min(getattr(step, "lime_samples", 5000) for step in (*steps, final))
-        neighbours = state.data.neighbours(row, self.n_samples or usual, rng)
+        n_samples = self.n_samples or traits_of(state.model).lime_samples
+        neighbours = state.data.neighbours(row, n_samples, rng)
         usable = np.array([name not in state.unseen for name in neighbours.features], dtype=bool)
         usable &= ~neighbours.kept.all(axis=0)
         if not usable.any():

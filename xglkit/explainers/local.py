@@ -5,27 +5,44 @@ from abc import abstractmethod
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import InputError
+from xglkit._utils.errors import InputError
+from xglkit._utils.randomness import draw_seed, generator
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import draw_seed, generator
 from xglkit.core.state import State
 
 
 class LocalExplainer(Explainer):
-    """Explains rows one at a time."""
+    """Base class of the explainers that take one row at a time. Implement `explain_row`.
+
+    Each row gets a generator of its own, so its explanation does not depend on the other rows.
+
+    Examples
+    --------
+    >>> class Confidence(LocalExplainer):
+    ...     def explain_row(self, state, row, rng):
+    ...         found = state.predict([row])
+    ...         sure = f"{found.confidence[0]:.0%} sure"
+    ...         return Explanation([row], found.labels[0], summary=sure)
+    """
 
     scope = "row"
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         rows = named_rows(self, rows)
-        # A generator for each row, so that its explanation does not depend on its company.
         seed = draw_seed(rng)
         return [self.explain_row(state, row, generator(seed, "lime", row)) for row in rows.tolist()]
 
     @abstractmethod
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
-        """Explain the prediction for one row."""
+        """Explain the prediction for one row.
+
+        Parameters
+        ----------
+        state : State
+        row : int
+        rng : numpy.random.Generator
+        """
 
 
 def named_rows(explainer: Explainer, rows: np.ndarray | None) -> np.ndarray:

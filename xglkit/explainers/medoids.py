@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.clustering import distances, k_medoids
-from xglkit.core.inputs import Inputs
+from xglkit._utils.distances import distances
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.kmedoids import k_medoids
 from xglkit.core.regions import tidy
-from xglkit.core.rules import Rule
 from xglkit.core.state import State
+from xglkit.data.rules import Rule
 from xglkit.explainers.partition import last_regions, still_holds
 from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_sample
 
 #: Rows among which medoids are sought. Time and memory grow with its square.
-SAMPLE_SIZE = 1000
+MOST_ROWS_CLUSTERED = 1000
 MOST_CONDITIONS = 4
 #: A further condition must raise a rule's F1 by this share.
 LEAST_GAIN = 0.02
@@ -39,19 +40,21 @@ class Medoids(GlobalExplainer):
         The most clusters.
     """
 
+    title = "Clusters of similar rows"
+
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
         data, labels = state.data, _labels(state, rows)
         shown = {each.prototype: each.rule for each in last_regions(state)}
         last = [at for row in shown for at in np.flatnonzero(rows == row).tolist()]
         # The same rows at every turn, or the medoids would chase the sample's noise.
-        steady = steady_sample(SAMPLE_SIZE, np.arange(len(rows)))
+        steady = steady_sample(MOST_ROWS_CLUSTERED, np.arange(len(rows)))
         # A row of each label, so that a rare class can have a cluster however large the pool.
         rare = [(labels == each).argmax() for each in np.setdiff1d(labels, labels[steady])]
         sample = np.union1d(steady, np.array([*rare, *last], dtype=int))
 
         vectors = data.vectors_at(rows)
         key = ("distances", rows[sample].tobytes())
-        near, far, gap = data.recent.get(key, lambda: _near_and_far(vectors[sample]))
+        near, far, gap = data.cache.get(key, lambda: _near_and_far(vectors[sample]))
         D = np.where(labels[sample, None] == labels[sample], near, far)
         start = np.searchsorted(sample, last).tolist()
         medoids = sample[k_medoids(D, self.n_regions, start, labels[sample])]
@@ -75,7 +78,7 @@ def _labels(state: State, rows: np.ndarray) -> np.ndarray:
     """Return a code for each row's label: the given one, or else the predicted one."""
     codes = {label: code for code, label in enumerate(np.asarray(state.model.classes_).tolist())}
     labels = np.empty(len(state.data), dtype=np.int16)
-    labels[rows] = state.columns_at(rows)
+    labels[rows] = state.predict(rows).columns
     labels[list(state.labels)] = [codes.get(label, -1) for label in state.labels.values()]
     return labels[rows]
 

@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from xglkit.core.data import Data
-from xglkit.core.query import Explanation
-from xglkit.core.rules import Condition, Rule
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.rules import Condition, Rule
 
 OPPOSITES = {"<=": ">", "is": "is not", "has": "lacks"}
 OPPOSITES |= {second: first for first, second in OPPOSITES.items()}

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.feature_extraction import DictVectorizer
 
-from xglkit.core.errors import check_count
+from xglkit._utils.errors import check_count
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import at_most
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.plugins import resolve
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most
 from xglkit.core.state import State
 from xglkit.explainers.lime import Lime
 from xglkit.explainers.validation import known_mistakes, labelled_among
@@ -40,6 +40,9 @@ class SubmodularPick(Explainer):
         self.n_rows = check_count("n_rows", n_rows)
         self.n_candidates = check_count("n_candidates", n_candidates)
 
+    def suits(self, state: State) -> bool:
+        return (self.explainer or Lime()).suits(state)
+
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         if not len(candidates := self.candidates(state, rows, rng)):
             return []
@@ -60,7 +63,7 @@ class SubmodularPick(Explainer):
 
     def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         """Return the rows to explain and choose among."""
-        return at_most(self.n_candidates, state.data.sample if rows is None else rows, rng)
+        return at_most(self.n_candidates, state.predict(rows).rows, rng)
 
 
 class Mistakes(SubmodularPick):
@@ -73,7 +76,7 @@ class Mistakes(SubmodularPick):
     title = "Mistakes"
 
     def suits(self, state: State) -> bool:
-        return bool(state.labels)
+        return bool(state.labels) and super().suits(state)
 
     def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         known = labelled_among(state, rows)
@@ -92,6 +95,5 @@ class Uncertain(SubmodularPick):
     title = "Uncertain cases"
 
     def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
-        rows = state.data.sample if rows is None else rows
-        order = np.argsort(state.confidence_at(rows), kind="stable")
-        return rows[order[: self.n_candidates]]
+        found = state.predict(rows)
+        return found.rows[np.argsort(found.confidence, kind="stable")[: self.n_candidates]]

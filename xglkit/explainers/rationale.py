@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.data import KEEP
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_count, check_number
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
+from xglkit.data.features import KEEP
 from xglkit.explainers.lime import supporting_features
 from xglkit.explainers.local import LocalExplainer, listed
 
@@ -29,7 +29,7 @@ class Rationale(LocalExplainer):
         The fidelity that is enough.
     """
 
-    title = "Rationale"
+    title, needs = "Rationale", ("neighbours", "alter")
 
     def __init__(self, n_features: int = 10, *, threshold: float = 0.95):
         self.n_features = check_count("n_features", n_features)

@@ -6,17 +6,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import models
-from xglkit.core.errors import check_count
-from xglkit.core.feedback import Irrelevant
-from xglkit.core.inputs import stack
+from xglkit import models
+from xglkit._utils.errors import check_count
+from xglkit._utils.inputs import stack
+from xglkit._utils.randomness import at_most
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most
 from xglkit.core.state import State
+from xglkit.feedback.features import Irrelevant
 
 #: The rows among which telling words are sought.
-SAMPLE_SIZE = 5000
+MOST_ROWS_SEARCHED = 5000
 #: The rows on which a column is tried, and those that have it on which a word is.
 N_ROWS, N_ROWS_OF_A_WORD = 300, 10
 MOST_TRIALS, FEATURES_AT_ONCE = 20_000, 50
@@ -27,8 +27,8 @@ class Reliance(Explainer):
     """Rank features by how much the model's scores move without them. Each is a finding.
 
     A column or patch takes other rows' values, and a word is removed. A weight is the mean change
-    in the predicted class's lead, over the whole pool, so a rare word has little. Of words, the 200
-    that go most with the predictions are tried.
+    in the predicted class's margin, over the whole pool, so a rare word has little. Of words, the
+    200 that go most with the predictions are tried.
 
     Parameters
     ----------
@@ -36,6 +36,7 @@ class Reliance(Explainer):
     """
 
     scope, title = "findings", "Features that the model relies on"
+    needs = ("alter",)
 
     def __init__(self, n_features: int = 30):
         self.n_features = check_count("n_features", n_features)
@@ -59,7 +60,7 @@ class Effect:
     feature: str
     #: The share of the pool that has the feature.
     share: float
-    #: The mean change in the predicted class's lead, over the pool.
+    #: The mean change in the predicted class's margin, over the pool.
     size: float
     #: The rows tried, the most affected first.
     rows: list[int]
@@ -70,7 +71,7 @@ class Effect:
 
     @classmethod
     def of(cls, feature: str, share: float, rows: np.ndarray, was: Any, now: Any) -> Self:
-        """Compare the classes' leads before and after."""
+        """Compare the classes' margins before and after."""
         predicted = was.argmax(axis=1)
         moves = np.abs(was - now)[np.arange(len(rows)), predicted]
         return cls(
@@ -85,9 +86,9 @@ class Effect:
 
 def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effect]:
     """Return the effect of each feature that has any, the largest first."""
-    data, rows = state.data, state.data.sample if rows is None else rows
-    sampled = at_most(SAMPLE_SIZE, rows, rng)
-    telling = (axis.feature for axis in data.axes(sampled, state.columns_at(sampled)))
+    data, rows = state.data, state.predict(rows).rows
+    sampled = at_most(MOST_ROWS_SEARCHED, rows, rng)
+    telling = (axis.feature for axis in data.axes(sampled, state.predict(sampled).columns))
     n_rows = np.clip(MOST_TRIALS // max(len(data.columns), 1), N_ROWS_OF_A_WORD, N_ROWS)
     some, tried = at_most(n_rows, rows, rng), {}
     for name in dict.fromkeys([*data.columns, *telling]):
@@ -100,7 +101,7 @@ def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effec
             tried[name] = (1.0, some)
 
     used = np.unique(np.concatenate([rows[:1], *(at for _, at in tried.values())]))
-    leads = models.log_odds(models.split(state.model)[1], state.inputs_at(used))
+    margins = models.log_odds(models.split(state.model)[1], state.predict(used).inputs)
     found, names = [], list(tried)
     for start in range(0, len(names), FEATURES_AT_ONCE):
         batch = {name: tried[name][1] for name in names[start : start + FEATURES_AT_ONCE]}
@@ -108,7 +109,7 @@ def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effec
         ends = np.cumsum([len(at) for at in batch.values()])[:-1]
         scores = np.split(models.log_odds(state.model, stack(altered)), ends)
         found += [
-            Effect.of(name, tried[name][0], at, leads[np.searchsorted(used, at)], after)
+            Effect.of(name, tried[name][0], at, margins[np.searchsorted(used, at)], after)
             for (name, at), after in zip(batch.items(), scores, strict=True)
         ]
     return sorted((each for each in found if each.size > 1e-9), key=lambda each: -each.size)

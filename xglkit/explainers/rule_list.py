@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.randomness import seeded_globally
+from xglkit._utils.randomness import seeded_globally
 from xglkit.explainers.partition import Partition
 from xglkit.explainers.surrogate import Leaf, RuleExplainer, Sample, Sides, merged_leaf
 
@@ -32,6 +32,8 @@ class RuleList(RuleExplainer):
         The most fidelity to give up so that all the rules shown last keep their wording, and in
         proportion for some of them. At 0 they are learnt afresh every time.
     """
+
+    title = "Exact rules: a list"
 
     def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
         everything: Leaf = ((), np.arange(len(sample.target)))

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from xglkit._utils.plugins import resolve
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.plugins import resolve
-from xglkit.core.query import Explanation
 from xglkit.core.state import State
 from xglkit.explainers.local import listed
 
@@ -47,7 +47,7 @@ def _sentence(state: State, explanation: Explanation) -> str:
         return listed([state.data.value_in_words(row, name) for name in names]) if names else ""
 
     because, although = reasons(1, MOST_FOR), reasons(-1, MOST_AGAINST)
-    confidence = state.probabilities_at([row])[0, state.columns_at([row])[0]]
+    confidence = state.probabilities_at([row])[0, state.predict([row]).columns[0]]
     parts = [
         f"The model predicts {explanation.prediction} ({confidence:.0%})",
         f"mainly because {because}" if because else "for want of evidence for another class",

@@ -9,20 +9,20 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.utils.extmath import row_norms
 
-from xglkit.core.data import Data
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.inputs import dense
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.inputs import dense
+from xglkit._utils.lru import LRUCache
+from xglkit._utils.randomness import at_most, generator
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most, generator
-from xglkit.core.recent import Recent
 from xglkit.core.regions import tidy
-from xglkit.core.rules import Condition, Rule
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.rules import Condition, Rule
 from xglkit.explainers.partition import Group, Partition
 
 #: Rows that a rule learner sees. More take longer and give the same fidelity.
-SAMPLE_SIZE = 5000
+MOST_SURROGATE_ROWS = 5000
 #: Of a very wide table, it sees only the directions that best separate the classes.
 MOST_AXES, MOST_CUTS = 300, 5000
 #: The search ends at rules that are worth as much as fresh ones with this share of wording kept.
@@ -57,9 +57,8 @@ class Sample:
             for axis in (state.data.axes(rows, self.target) if len(rows) else ())
             if axis.feature not in state.unseen and axis.values.min() < axis.values.max()
         ]
-        if len(self._axes) > MOST_AXES:
-            separation = [_separation(axis.values, self.target) for axis in self._axes]
-            self._axes = [self._axes[i] for i in np.sort(np.argsort(separation)[-MOST_AXES:])]
+        best = _most_separating([axis.values for axis in self._axes], self.target, MOST_AXES)
+        self._axes = [self._axes[i] for i in best]
         columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
         self.matrix = columns.reshape(len(self._axes), len(rows)).T
 
@@ -79,6 +78,14 @@ class Sample:
         low = values <= threshold
         conditions = self._axes[column].cut(int(values[low].max()), int(values[~low].min()))
         return list(zip(conditions, (members[low], members[~low]), strict=True))
+
+    def most_separating(self, n_columns: int) -> np.ndarray:
+        """Return the columns of `matrix` that best separate the classes."""
+        return _most_separating(list(self.matrix.T), self.target, n_columns)
+
+    def purity(self, members: np.ndarray) -> float:
+        """Return the number of some rows, less their Gini impurity."""
+        return float(_purity(np.bincount(self.target[members])))
 
     def best_cut(self, members: np.ndarray, target: np.ndarray) -> tuple[float, Sides]:
         """Return how far the best of `cuts` lowers some rows' Gini impurity, and its sides if any.
@@ -106,6 +113,8 @@ class Sample:
 class GlobalExplainer(Explainer):
     """Splits rows into regions, and reports how well each stands for the model."""
 
+    scope = "regions"
+
     def __init__(self, n_regions: int = 10):
         self.n_regions = check_count("n_regions", n_regions)
 
@@ -115,7 +124,7 @@ class GlobalExplainer(Explainer):
         rows = at_most(len(data.sample), rows, rng)
         regions, classes = self.regions(state, rows, rng), state.model.classes_
         predicted = np.empty(len(data), dtype=np.int32)
-        predicted[rows] = state.columns_at(rows)
+        predicted[rows] = state.predict(rows).columns
         counts = np.array(
             [np.bincount(predicted[region.rows], minlength=len(classes)) for region in regions]
         )
@@ -150,8 +159,8 @@ class RuleExplainer(GlobalExplainer):
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
         data = state.data
         # The same rows at every turn, so that their axes are worked out once.
-        sampled = steady_sample(SAMPLE_SIZE, rows)
-        sample = Sample(state, sampled, state.columns_at(sampled))
+        sampled = steady_sample(MOST_SURROGATE_ROWS, rows)
+        sample = Sample(state, sampled, state.predict(sampled).columns)
         leaves, is_whole = self.learn(sample, rng), rows is data.sample
         last = Partition.shown_last(state) if self.steadiness > 0 and is_whole else None
         if last:
@@ -202,6 +211,12 @@ def _purity(counts: np.ndarray) -> np.ndarray:
     return (counts.astype(float) ** 2).sum(axis=0) / counts.sum(axis=0).clip(1)
 
 
+def _most_separating(columns: list[np.ndarray], target: np.ndarray, most: int) -> np.ndarray:
+    if len(columns) <= most:
+        return np.arange(len(columns))
+    return np.sort(np.argsort([_separation(values, target) for values in columns])[-most:])
+
+
 def _separation(values: np.ndarray, target: np.ndarray) -> float:
     """Return the share of the variance that lies between the classes."""
     standardised = (values - values.mean()) / values.std()
@@ -220,7 +235,7 @@ def _region(data: Data, rule: Rule, rows: np.ndarray) -> Region:
         return Region(_most_typical_first(data, rows[mask[rows]]), rule, size=size)
 
     # Most rules are those of the last turn.
-    kept = data.recent.get("regions", lambda: Recent(64))
+    kept = data.cache.get("regions", lambda: LRUCache(64))
     return kept.get(repr(rule), make) if rows is data.sample else make()
 
 

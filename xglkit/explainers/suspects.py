@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
-from xglkit.core.feedback import Label
+from xglkit._utils.errors import check_count
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation
 from xglkit.core.state import State
-from xglkit.explainers.validation import held_out_probabilities, known_leads, labelled_among
+from xglkit.explainers.validation import held_out_probabilities, label_margins, labelled_among
+from xglkit.feedback.labels import Label
 
 
 class Suspects(Explainer):
@@ -36,14 +36,14 @@ class Suspects(Explainer):
         if not len(rows := labelled_among(state, rows)):
             return []
         probabilities = held_out_probabilities(state, rows)
-        is_doubted = known_leads(state, probabilities, rows) < 0
+        is_doubted = label_margins(state, probabilities, rows) < 0
         if not state.refitted:
             # It may know far more than these labels can teach, or have learnt them by heart.
-            is_doubted |= known_leads(state, state.probabilities_at(rows), rows) < 0
+            is_doubted |= label_margins(state, state.probabilities_at(rows), rows) < 0
             probabilities = (probabilities + state.probabilities_at(rows)) / 2
         told = (item.row for item in state.feedback if isinstance(item, Label))
         n_labels = Counter([*state.history.start.labels, *told])
-        order = np.argsort(known_leads(state, probabilities, rows), kind="stable")
+        order = np.argsort(label_margins(state, probabilities, rows), kind="stable")
         listed = [i for i in order[is_doubted[order]] if n_labels[rows[i]] < 2][: self.n_rows]
         return [_finding(state, int(rows[i]), probabilities[i]) for i in listed]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.randomness import draw_seed
+from xglkit._utils.randomness import draw_seed
 from xglkit.explainers.partition import Partition
 from xglkit.explainers.surrogate import Conditions, Leaf, RuleExplainer, Sample, merged_leaf
 
@@ -30,6 +30,8 @@ class Tree(RuleExplainer):
     >>> [(str(region.rule), region.prediction) for region in session.explain(Tree())]
     [('age <= 40', 'young'), ('age > 40', 'old')]
     """
+
+    title = "Exact rules: a tree"
 
     def learn(self, sample: Sample, rng: Generator) -> list[Leaf]:
         # Here, because importing imodels takes half a second and loads pyplot.

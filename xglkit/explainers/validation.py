@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from xglkit.core import models
-from xglkit.core.randomness import generator
+from xglkit import models
+from xglkit._utils.randomness import generator
 from xglkit.core.state import State
 
 N_FOLDS = 5
@@ -28,11 +28,11 @@ def held_out_probabilities(state: State, rows: np.ndarray) -> np.ndarray:
     return found
 
 
-def known_leads(state: State, probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def label_margins(state: State, probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Return how far each row's label is ahead of the likeliest other class, from -1 to 1."""
     labels = np.array([state.labels[row] for row in rows.tolist()])
     is_label = labels[:, None] == np.asarray(state.model.classes_)
-    return np.where(is_label, models.leads(probabilities), -1).max(axis=1)
+    return np.where(is_label, models.margins(probabilities), -1).max(axis=1)
 
 
 def labelled_among(state: State, rows: np.ndarray | None) -> np.ndarray:
@@ -45,9 +45,9 @@ def known_mistakes(state: State, rows: np.ndarray) -> np.ndarray:
     """Return which labelled rows the model gets wrong, or would if it had not seen them."""
     labels = np.array([state.labels[row] for row in rows.tolist()])
     wrong = state.predictions_at(rows) != labels
-    # A model that was brought may never have seen these labels, unless it gets them all right.
+    # A pretrained model may never have seen these labels, unless it gets them all right.
     if len(rows) and (state.refitted or not wrong.any()):
-        wrong |= known_leads(state, held_out_probabilities(state, rows), rows) < 0
+        wrong |= label_margins(state, held_out_probabilities(state, rows), rows) < 0
     return wrong
 
 

@@ -1,18 +1,18 @@
 """The files of an export, and writing them to a folder."""
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from xglkit.core.files import check_not_input, write_together
+import pandas as pd
+
+from xglkit._utils.files import check_not_input, write_together
+from xglkit._utils.records import encode
 from xglkit.core.history import History
-from xglkit.core.records import encode
-from xglkit.core.state import State
-from xglkit.data.writing import suffix_for, table_file
 from xglkit.exports.labelled import labelled_table
 from xglkit.exports.model import model_file
+from xglkit.io.writing import json_lines, suffix_for, table_file
+from xglkit.project.session import ProjectSession
 from xglkit.session import Session
 
 FEEDBACK, MODEL = "feedback.jsonl", "model.pkl"
@@ -36,32 +36,36 @@ def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
         The files written. There is no model among them until two classes are known.
     """
     session.refresh()
-    files = {Path(folder, name): make for name, make in export_files(session.state).items()}
+    files = {Path(folder, name): make for name, make in export_files(session).items()}
     for path in files:
         check_not_input(path, *session.files)
     write_together({path: make() for path, make in files.items()})
     return list(files)
 
 
-def export_files(state: State) -> dict[str, Callable[[], bytes]]:
+def export_files(session: Session) -> dict[str, Callable[[], bytes]]:
     """Return the name of each file that can be exported now, and what makes its content."""
-    suffix = suffix_for(Path(state.data.source.path if state.data.source else ""))
+    state, suffix = session.state, suffix_for(session.data_path or Path())
+    source = session.source if isinstance(session, ProjectSession) else None
     files = {
-        f"labelled{suffix}": lambda: table_file(labelled_table(state), suffix),
+        f"labelled{suffix}": lambda: table_file(labelled_table(state, _rows(session)), suffix),
         FEEDBACK: lambda: feedback_file(state.history, state.data.fingerprint()),
     }
-    return files if state.model is None else files | {MODEL: lambda: model_file(state)}
+    return files if state.model is None else files | {MODEL: lambda: model_file(state, source)}
 
 
 def feedback_file(history: History, fingerprint: str) -> bytes:
     """Return the feedback in force as JSON Lines, one item a line, with its turn and author."""
     return json_lines(
-        {"turn": turn.id, "author": turn.author, "data": fingerprint[:12]} | encode(item)
-        for turn in history.turns
-        for item in turn.feedback
+        {"turn": turn, "author": author, "data": fingerprint[:12]} | encode(item)
+        for turn, author, item in history.entries
     )
 
 
-def json_lines(items: Iterable[Any]) -> bytes:
-    """Return a file of one JSON value a line."""
-    return "".join(f"{json.dumps(item)}\n" for item in items).encode()
+def _rows(session: Session) -> pd.DataFrame:
+    """Return the pool as the user's file has it, with the columns that the model does not use."""
+    if not isinstance(session, ProjectSession):
+        return session.state.data.frame()
+    table = session.file.original
+    # The new column of that name holds its labels, as corrected.
+    return table.drop(columns="label") if session.source.columns.get("label") == "label" else table

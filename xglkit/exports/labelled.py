@@ -9,7 +9,7 @@ from xglkit.core.state import State
 from xglkit.updates.rule_labels import claims
 
 
-def labelled_table(state: State) -> pd.DataFrame:
+def labelled_table(state: State, table: pd.DataFrame) -> pd.DataFrame:
     """Return the pool's rows with a person's label, or else a rule's, or else the model's."""
     data = state.data
     labels, sources = np.full(len(data), None), np.full(len(data), None)
@@ -23,10 +23,6 @@ def labelled_table(state: State) -> pd.DataFrame:
     given = state.history.audit | state.history.labels
     rows = list(given)
     labels[rows], sources[rows], confidence[rows] = list(given.values()), "person", 1
-
-    table = data.frame() if data.original is None else data.original
-    if data.source and data.source.columns.get("label") == "label":
-        table = table.drop(columns="label")  # the new column holds its labels, as corrected
     return extended(table, label=labels, confidence=confidence, source=sources)
 
 

@@ -11,22 +11,25 @@ import pandas as pd
 from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import FunctionTransformer
 
-from xglkit.core import models
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs
-from xglkit.core.model_files import load_model
+from xglkit import models
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.plugins import load
+from xglkit.core.events import Source
 from xglkit.core.state import State
 from xglkit.data import Images, Text
-from xglkit.data.brought import frame_as_pandas_reads
-from xglkit.data.cells import Converter
-from xglkit.data.folders import read_images
-from xglkit.data.reading import as_cells, find_column, read_original
-from xglkit.data.words import text_column
+from xglkit.data.base import Data
+from xglkit.data.text.words import text_column
 from xglkit.exports import portable
 from xglkit.exports.labelled import confidence_in, extended
+from xglkit.io.image_folder import read_images
+from xglkit.io.model_file import load_model
+from xglkit.io.parsing import Converter
+from xglkit.io.pretrained import frame_as_pandas_reads
+from xglkit.io.reading import as_cells, find_column, read_original
 
 
-def described_model(state: State) -> Any:
+def described_model(state: State, source: Source | None) -> Any:
     """Return the model with an attribute ``input_``, which says how to read a file for it."""
     if state.model is None:
         raise InputError("There is no model yet. Label rows of at least two classes first.")
@@ -39,15 +42,18 @@ def described_model(state: State) -> Any:
         "columns": data.kinds,
         "levels": {name: data.levels(name) for name in data.kinds},
         "image_shape": data.X.shape[1:] if isinstance(data, Images) else None,
-        "as_pandas_reads": bool(data.source and data.source.as_pandas_reads),
+        "as_pandas_reads": bool(source and source.as_pandas_reads),
     }
+    if source and source.data_type:
+        used = {n: kind for n, kind in source.columns.items() if kind not in ("label", "ignore")}
+        model.input_ |= {"columns": used, "levels": source.levels, "data_type": source.data_type}
     return model
 
 
-def model_file(state: State) -> bytes:
+def model_file(state: State, source: Source | None) -> bytes:
     """Return a pickle of the model that loads without xglkit."""
     try:
-        return portable.dumps(described_model(state))
+        return portable.dumps(described_model(state, source))
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
             f"The model cannot be saved: {error}. Replace the lambdas and local classes in the "
@@ -79,6 +85,7 @@ def read_input(
     levels: dict[str, list[str]],
     image_shape: tuple[int, ...] | None,
     as_pandas_reads: bool = False,
+    data_type: str | None = None,
 ) -> tuple[pd.DataFrame, Inputs]:
     """Return a file as it is, and as the input that a model's ``input_`` describes."""
     if image_shape is not None:
@@ -87,7 +94,7 @@ def read_input(
         images = read_images(path, image_shape)
         return pd.DataFrame({"file": images.names}), images.X
     if not columns:
-        raise InputError("The model takes a sparse matrix. Call its predict method from Python.")
+        raise InputError("The model does not take a table. Call its predict method from Python.")
     original = read_original(path)
     try:
         names = {find_column(original, name): name for name in columns}
@@ -96,4 +103,5 @@ def read_input(
     if as_pandas_reads:
         return original, frame_as_pandas_reads(original.rename(columns=names), columns)
     cells = as_cells(original).rename(columns=names)
-    return original, Converter(cells).frame(columns, levels)
+    frame = Converter(cells).frame(columns, levels)
+    return original, load(data_type, Data).from_frame(frame).X if data_type else frame

@@ -2,12 +2,9 @@
 
 import lazy_loader
 
-from xglkit.core.errors import InputError
+from xglkit._utils.errors import InputError
 
-# At once, since a saved session can only be read when its kinds of feedback are known.
-from xglkit.neural import feedback  # noqa: F401
-
-# The rest is imported on first use, so that the components load where PyTorch is missing.
+# Imported on first use, so that the components load where PyTorch is missing.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs
 from xglkit.neural.network import Network, log_odds
 from xglkit.neural.runtime import batches, differentiable
 

@@ -1,7 +1,7 @@
 """A scikit-learn classifier around a PyTorch module."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -9,18 +9,13 @@ from numpy.random import Generator
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
-from torch import Tensor, nn
+from torch import nn
 
-from xglkit.core.errors import FitError, InputError, check_count, check_number
-from xglkit.core.inputs import Inputs
-from xglkit.core.progress import tracked
-from xglkit.neural.network import Network, build
+from xglkit._utils.errors import FitError, InputError, check_count, check_number
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.progress import tracked
+from xglkit.neural.network import Loss, LossFactory, Network, build
 from xglkit.neural.runtime import batches, differentiable, seeded
-
-#: A further term of the loss. It is called at each step, with the generator and the batch size.
-Loss = Callable[[Generator, int], Tensor]
-#: Makes such a term, once the network and its classes are known.
-Lesson = Callable[[Network, list[Any]], Loss]
 
 LEARNING_RATE, LEAST_STEPS, LEAST_EPOCHS = 1e-3, 200, 5
 
@@ -76,6 +71,9 @@ class NeuralClassifier(ClassifierMixin, BaseEstimator):
 
     #: So that one pass over the pool gives a session both predictions and probabilities.
     follows_its_scores = True
+    differentiable = True
+    #: A transformer would otherwise train for minutes.
+    quick_fit_params: ClassVar[dict[str, Any]] = {"epochs": 1}
 
     def __init__(
         self,
@@ -119,7 +117,7 @@ class NeuralClassifier(ClassifierMixin, BaseEstimator):
         return (*DEFAULT_UPDATES, "reasoning-rules", "find")
 
     def fit(
-        self, X: Inputs, y: Any, sample_weight: Any = None, lessons: Sequence[Lesson] = ()
+        self, X: Inputs, y: Any, sample_weight: Any = None, lessons: Sequence[LossFactory] = ()
     ) -> Self:
         """Train a new module.
 

@@ -11,11 +11,11 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from xglkit.core.data import Data
-from xglkit.core.linear import weights_of
-from xglkit.core.models import split, transform, with_final
-from xglkit.core.randomness import at_most, generator
+from xglkit._utils.randomness import at_most, generator
 from xglkit.core.recipe import Recipe
+from xglkit.data.base import Data
+from xglkit.models.linear import weights_of
+from xglkit.models.pipelines import split, transform, with_final
 from xglkit.neural.suitability import network_of
 
 MOST_TEXTS, MOST_PHRASES = 2000, 20

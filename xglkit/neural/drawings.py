@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from xglkit.core import markup
-from xglkit.core.records import Record
+from xglkit._utils import html
+from xglkit._utils.records import Record
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class WordCloud(Record):
         """Return the cloud as HTML."""
         drawn = "".join(
             f'<span style="font-size:{0.8 + 1.2 * strength**0.5:.2f}em;'
-            f'margin:0 .6em;display:inline-block">{markup.text(phrase)}</span>'
+            f'margin:0 .6em;display:inline-block">{html.text(phrase)}</span>'
             for phrase, strength in sorted(self.phrases)
         )
-        return f'<div style="max-width:44em;text-align:center;color:{markup.FOR}">{drawn}</div>'
+        return f'<div style="max-width:44em;text-align:center;color:{html.FOR}">{drawn}</div>'
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class HeatMap(Record):
         """Return the heat map as HTML."""
         cells = "".join(
             f'<div style="grid-area:{line}/{span.start + 1}/auto/{span.stop + 1};padding:2px 6px;'
-            f'background:{markup.tint(span.score / self.largest)}">'
-            f"{markup.text(self.phrase(span))}<br><small>{span.score:+.2f}</small></div>"
+            f'background:{html.tint(span.score / self.largest)}">'
+            f"{html.text(self.phrase(span))}<br><small>{span.score:+.2f}</small></div>"
             for line, level in enumerate(self.levels, start=1)
             for span in level
         )

@@ -11,10 +11,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from torch import Tensor, nn
 
-from xglkit.core.defaults import DEFAULT_EMBEDDER
-from xglkit.core.errors import InputError, check_count
-from xglkit.core.inputs import Inputs
-from xglkit.data.words import as_texts
+from xglkit._utils.defaults import DEFAULT_EMBEDDER
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.inputs import Inputs
+from xglkit.data.text.words import as_texts
 from xglkit.neural.network import Network
 from xglkit.neural.pretrained import LIME_SAMPLES, Subwords, load, pooled
 from xglkit.neural.readers import is_text

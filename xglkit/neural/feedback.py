@@ -1,22 +1,23 @@
 """The feedback that only a network can act on."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Self
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_count
-from xglkit.core.feedback import Feedback
-from xglkit.core.labels import LabelValue, check_label
+from xglkit._utils.errors import InputError, check_count
+from xglkit._utils.labels import LabelValue, check_label
+from xglkit._utils.records import record
 from xglkit.data import Text
-from xglkit.data.words import words
+from xglkit.data.base import Data
+from xglkit.data.text.words import words
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.probe import Probe
 
 #: One word, which stands for its attribution, or two, which stand for their interaction.
 Term = tuple[str, ...]
 _Terms = str | Iterable[str | Iterable[str]]
 
 
-@dataclass(frozen=True, init=False)
+@record(init=False)
 class ReasoningRule(Feedback):
     """Where these words occur near each other, say how each should count (Yao et al. 2021).
 
@@ -45,6 +46,7 @@ class ReasoningRule(Feedback):
     decrease: tuple[Term, ...]
     within: int
     similar: bool
+    row_fields = ()
 
     def __init__(
         self,
@@ -85,6 +87,9 @@ class ReasoningRule(Feedback):
             data.check_features(self.words)
         return self
 
+    def claims(self, probe: Probe) -> tuple[()]:
+        return ()  # it says how to train
+
     def __str__(self) -> str:
         parts = [
             f"{verb} " + ", ".join(" with ".join(f'"{word}"' for word in term) for term in terms)
@@ -96,7 +101,7 @@ class ReasoningRule(Feedback):
         return f"Rule{'' if self.label is None else f' for {self.label}'}: {'; '.join(parts)}"
 
 
-@dataclass(frozen=True, init=False)
+@record(init=False)
 class DisableFeature(Feedback):
     """A hidden feature should not affect the prediction (Lertvittayakumjorn et al. 2020).
 
@@ -110,6 +115,7 @@ class DisableFeature(Feedback):
     """
 
     phrases: tuple[tuple[str, float], ...]
+    row_fields = ()
 
     def __init__(self, phrases: Mapping[str, float] | Iterable[tuple[str, float]]):
         try:
@@ -126,6 +132,9 @@ class DisableFeature(Feedback):
     def examples(self) -> str:
         """The first few phrases, quoted."""
         return ", ".join(f'"{phrase}"' for phrase, _ in self.phrases[:3])
+
+    def claims(self, probe: Probe) -> tuple[()]:
+        return ()  # it says how to train
 
     def __str__(self) -> str:
         return f"The hidden feature for {self.examples} is disabled"

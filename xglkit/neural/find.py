@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import InputError, check_number
+from xglkit._utils.errors import InputError, check_number
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer, Update
-from xglkit.core.query import ROWS_KEPT, Explanation
+from xglkit.core.query import ROWS_KEPT
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 from xglkit.data import Text
+from xglkit.models.pipelines import split
+from xglkit.models.renaming import own_columns
 from xglkit.neural.drawings import WordCloud
 from xglkit.neural.feedback import DisableFeature
 from xglkit.neural.suitability import network_of
@@ -44,10 +47,11 @@ class HiddenFeatures(Explainer):
 
         asked = range(len(state.data)) if rows is None else set(rows.tolist())
         features, found = hidden_features(state.model, state.data), []
+        lines = own_columns(split(state.model)[1])
         for feature in sorted(features, key=lambda each: -each.effects.max()):
             activated = [row for row in feature.activations if row in asked]
             if activated and feature.effects.any():
-                label = state.model.classes_[feature.effects.argmax()]
+                label = state.model.classes_[feature.effects[lines].argmax()]
                 verdict = DisableFeature(feature.phrases)
                 found.append(
                     Explanation(

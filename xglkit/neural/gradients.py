@@ -6,11 +6,12 @@ from typing import ClassVar
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
-from xglkit.core.models import split, transform
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_count
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
 from xglkit.explainers.local import LocalExplainer
+from xglkit.models.pipelines import split, transform
+from xglkit.models.renaming import own_columns
 from xglkit.neural.suitability import is_neural, network_of, require_neural
 
 LEAST_WEIGHT = 1e-7
@@ -44,7 +45,7 @@ class _ByGradients(LocalExplainer):
         steps, network = split(state.model)[0], network_of(state.model)
         covers = locate(data, state.model, network, [(row, [name]) for name in names])
         sharers, inputs = covers.sum(axis=0), transform(steps, data.take([row]))
-        column = int(state.columns_at([row])[0])
+        column = int(own_columns(split(state.model)[1])[state.predict([row]).columns[0]])
         attributions, rise = along_path(network, inputs, column, sharers > 0, self._shares())
         totals = covers @ (attributions / sharers.clip(1))
         largest = np.argsort(-abs(totals), kind="stable")[: self.n_features]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from xglkit.core.models import split
 from xglkit.core.recipe import Recipe
+from xglkit.models.pipelines import split
 
 #: Makes a term of the loss from a model whose transformers are fitted, its network and classes.
 Guide = Callable[[Any, Any, list[Any]], Any]

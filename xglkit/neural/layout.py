@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs
-from xglkit.core.linear import Wiring
-from xglkit.core.models import split, transform
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs
 from xglkit.data import Images
+from xglkit.data.base import Data
+from xglkit.data.input_map import InputMap
+from xglkit.models.pipelines import split, transform
 from xglkit.neural.network import Network
 from xglkit.neural.readers import Numbers
 
@@ -41,11 +41,11 @@ def _reach(data: Data, model: Any, reader: Numbers, names: list[str]) -> dict[st
 
     def is_mixed(name: str, reached: np.ndarray) -> bool:
         is_everywhere = data.is_word(name) and len(reached) == reader.n_inputs > 1
-        return is_everywhere or wiring.is_mixed(name, reached)
+        return is_everywhere or input_map.is_mixed(name, reached)
 
-    wiring = Wiring(data, model)
+    input_map = InputMap(data, model)
     if len(reader.shape) == 1 and getattr(data, "patches", None) != "superpixels":
-        reach = wiring.reach(names)
+        reach = input_map.reach(names)
         if not any(map(is_mixed, reach, reach.values())):
             return reach
     raise InputError(

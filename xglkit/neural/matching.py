@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xglkit.data import Text
-from xglkit.data.words import words
+from xglkit.data.text.words import words
 
 #: For each word of a rule, the word of a text that it matched.
 Binding = dict[str, str]

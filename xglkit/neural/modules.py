@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from xglkit.core.errors import check_count, check_number
+from xglkit._utils.errors import check_count, check_number
 from xglkit.neural.readers import PADDING, UNKNOWN
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor, nn
 
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs
-from xglkit.core.progress import tracked
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.progress import tracked
 from xglkit.neural.readers import Numbers, Tokens, Vocabulary, is_text
 from xglkit.neural.runtime import batches, choose_device, one_thread
 
@@ -172,3 +173,9 @@ def _try_out(network: Network, batch: Tensor, n_classes: int) -> None:
         raise InputError(f"{network.name} has no parameter to train. Unfreeze its last layer.")
     if ((logits >= 0).all() and (logits.sum(dim=1) - 1).abs().max() < 1e-6).item():
         raise InputError(f"{network.name} returns probabilities. Leave out its final softmax.")
+
+
+#: A further term of the loss. It is called at each step, with the generator and the batch size.
+Loss = Callable[[Generator, int], Tensor]
+#: Makes such a term, once the network and its classes are known.
+LossFactory = Callable[[Network, list[Any]], Loss]

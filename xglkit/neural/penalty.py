@@ -16,19 +16,19 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, unknown
-from xglkit.core.feedback import Feedback, Irrelevant, Relevant
-from xglkit.core.models import split, transform
-from xglkit.core.randomness import at_most, generator
+from xglkit._utils.errors import InputError, unknown
+from xglkit._utils.randomness import at_most, generator
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.models.pipelines import split, transform
 from xglkit.neural.attribution import by_input, gradient, offsets
-from xglkit.neural.classifier import Loss
 from xglkit.neural.guidance import guided
 from xglkit.neural.layout import Mark, locate
-from xglkit.neural.network import Network, log_odds
-from xglkit.updates.editing import refuse_if_new
+from xglkit.neural.network import Loss, Network, log_odds
+from xglkit.updates.editing import no_such_class, refuse_if_new
 
 #: A cost for each row, from the network, a batch, the mask of its marked inputs and its classes.
 Cost = Callable[[Network, Tensor, Tensor, Tensor], Tensor]
@@ -58,8 +58,7 @@ def penalised(
         if item.label in np.unique(recipe.labels).tolist():
             relevant += _relevant(item, state)
         else:
-            problem = f"The model has no class {item.label!r}. Label a row of that class first."
-            refuse_if_new(item, state, InputError(problem))
+            refuse_if_new(item, state, no_such_class(item.label, state))
     for costs in _COSTS[supervise]:
         for cost, marks in zip(costs, (irrelevant, relevant), strict=True):
             if marks:

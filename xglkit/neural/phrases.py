@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
-from xglkit.core.models import log_odds
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_count
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
 from xglkit.data import Text
-from xglkit.data.words import Document
+from xglkit.data.text.words import Document
 from xglkit.explainers.local import LocalExplainer
+from xglkit.models.scores import log_odds
 from xglkit.neural.drawings import HeatMap, Span
 from xglkit.neural.suitability import is_neural, require_text
 
@@ -65,7 +65,7 @@ class Phrases(LocalExplainer):
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
         data, prediction = require_text(state, "Phrases"), state.predictions_at([row])[0]
-        text = _Occluder(state.model, int(state.columns_at([row])[0]), data.X[row])
+        text = _Occluder(state.model, int(state.predict([row]).columns[0]), data.X[row])
         if not text.words:
             return Explanation([row], prediction, notes=["This text has no words."])
         shown = self._passage(text)

@@ -8,10 +8,10 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit import neural
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError
+from xglkit._utils.errors import InputError
 from xglkit.data import Images, Table, Text
-from xglkit.data.encoding import joined_texts
+from xglkit.data.base import Data
+from xglkit.data.table.encoding import joined_texts
 
 
 def with_embedder(data: Data, name: str) -> Any:

@@ -12,8 +12,8 @@ import numpy as np
 import transformers
 from torch import Tensor, nn
 
-from xglkit.core.errors import InputError
-from xglkit.data.words import Document
+from xglkit._utils.errors import InputError
+from xglkit.data.text.words import Document
 from xglkit.neural.readers import Tokens
 from xglkit.neural.runtime import seeded
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from xglkit.core.errors import InputError
-from xglkit.core.inputs import Inputs, dense
-from xglkit.data.words import as_texts, words
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs, dense
+from xglkit.data.text.words import as_texts, words
 
 #: The ids that a `Vocabulary` keeps for the end of a text and for a word that it does not know.
 PADDING, UNKNOWN = 0, 1

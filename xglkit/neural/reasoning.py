@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from xglkit import neural
-from xglkit.core.errors import InputError, check_count, check_number
+from xglkit._utils.errors import InputError, check_count, check_number
 from xglkit.core.interfaces import Update
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State

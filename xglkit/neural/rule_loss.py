@@ -8,14 +8,13 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from xglkit.core.models import split, transform
-from xglkit.core.randomness import at_most, generator
+from xglkit._utils.randomness import at_most, generator
 from xglkit.data.presence import draw_removals
-from xglkit.data.words import Document
-from xglkit.neural.classifier import Loss
+from xglkit.data.text.words import Document
+from xglkit.models.pipelines import split, transform
 from xglkit.neural.feedback import ReasoningRule
 from xglkit.neural.matching import Binding
-from xglkit.neural.network import Network, log_odds
+from xglkit.neural.network import Loss, Network, log_odds
 from xglkit.neural.penalty import MARGIN
 
 LEAST_CONTEXTS = 200

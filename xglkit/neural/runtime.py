@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from xglkit.core.errors import InputError
+from xglkit._utils.errors import InputError
 
 _GLOBAL_STATE = threading.RLock()
 

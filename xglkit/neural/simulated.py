@@ -5,14 +5,14 @@ from typing import Any
 
 from numpy.random import Generator
 
-from xglkit.core.advice import Dismiss
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, Label
+from xglkit._utils.labels import check_length, true_labels
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Oracle
-from xglkit.core.labels import true_labels
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Query
 from xglkit.core.state import State
-from xglkit.data.words import words
+from xglkit.data.text.words import words
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Dismiss, Label
 from xglkit.neural.drawings import HeatMap, WordCloud
 from xglkit.neural.feedback import ReasoningRule
 
@@ -38,8 +38,7 @@ class SimulatedReviewer(Oracle):
         self.spurious = set(words(spurious if isinstance(spurious, str) else " ".join(spurious)))
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
-        if len(self._y) != len(state.data):
-            raise InputError(f"y has {len(self._y)} labels for {len(state.data)} rows.")
+        check_length(self._y, len(state.data))
         rows = query.rows[:1] if query.oracle_picks else query.rows
         advice = dict.fromkeys(item for each in query.explanations for item in self._advice(each))
         new = [item for item in advice if item not in state.feedback]

@@ -1,20 +1,23 @@
 """A simulated engineer, who debugs a model through its features."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from xglkit.core.advice import ConstrainSign, RateExample, ScaleWeight, ShiftWeight
-from xglkit.core.data import Data
-from xglkit.core.errors import check_number, unknown
-from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
-from xglkit.core.labels import LabelValue
-from xglkit.core.models import split
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import check_number, unknown
+from xglkit._utils.labels import LabelValue
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.examples import RateExample
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.feedback.labels import Label
+from xglkit.feedback.weights import ConstrainSign, ScaleWeight, ShiftWeight
+from xglkit.models.pipelines import split
 from xglkit.oracles.simulated import SimulatedOracle
 
 Means = Literal["everywhere", "keywords", "weights", "signs"]
@@ -61,7 +64,7 @@ class SimulatedEngineer(SimulatedOracle):
             said += [
                 ScaleWeight(name, 0) for name in self._irrelevant(state.data, explanation, rng)
             ]
-        named = {name for item in state.feedback for name in _features(item)}
+        named = {name for item in state.feedback if item.direction for name in item.named_features}
         leanings = self._leaning(state.data).get(label, {})
         shown = [name for name in state.data.features_of(row) if name in leanings]
         fresh = [n for n in shown if n not in named | state.unseen and _is_counted(state, n)]
@@ -109,9 +112,3 @@ def _is_counted(state: State, feature: str) -> bool:
     """Tell whether a word is no stop word to the model, which would refuse an edit to one."""
     vectorisers = (step for step in split(state.model)[0] if hasattr(step, "build_analyzer"))
     return all(each.build_analyzer()(feature) for each in vectorisers)
-
-
-def _features(item: Feedback) -> Collection[str]:
-    if isinstance(item, ShiftWeight | ConstrainSign):
-        return [item.feature]
-    return item.features if isinstance(item, Relevant) else ()

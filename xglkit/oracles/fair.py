@@ -5,10 +5,13 @@ from typing import Any
 
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
-from xglkit.core.feedback import Feedback, Label, RuleLabel
-from xglkit.core.query import Explanation, Query
+from xglkit._utils.errors import check_count
+from xglkit._utils.labels import check_length
+from xglkit.core.explanation import Explanation
+from xglkit.core.query import Query
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Label, RuleLabel
 from xglkit.oracles.simulated import SimulatedOracle
 
 #: Fewer rows than this are no grounds for a verdict on a rule.
@@ -68,7 +71,7 @@ class FairOracle(SimulatedOracle):
         self.most_rows = check_count("most_rows", most_rows)
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
-        self._check_length(state)
+        check_length(self._y, len(state.data))
         if query.regions and not query.page:
             return self._open_a_region(state, query.regions, rng)
         rows = query.rows[: self.most_rows]

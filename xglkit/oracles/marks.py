@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from xglkit.core.data import Data
-from xglkit.core.feedback import Relevant
-from xglkit.core.labels import LabelValue
+from xglkit._utils.labels import LabelValue
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.feedback.features import Relevant
 
 WORDS_A_PAGE = 2
 #: A word is telling if it is in this many texts of a class, at this many times any other's rate.
@@ -20,7 +20,7 @@ LEAST_SEPARATION = 0.05
 LEAST_ROWS = 500
 
 
-class Knowledge:
+class Background:
     """What a simulated user knows of a pool's features beforehand, derived from its labels."""
 
     def __init__(self, data: Data, y: np.ndarray):

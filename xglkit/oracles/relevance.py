@@ -7,10 +7,10 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from xglkit.core.data import Data
-from xglkit.core.randomness import at_most, generator
+from xglkit._utils.randomness import at_most, generator
+from xglkit.data.base import Data
 
-SAMPLE_SIZE = 6000
+MOST_ROWS_STUDIED = 6000
 #: A column matters if shuffling it costs this share of what shuffling the best column costs.
 LEAST_IMPORTANCE = 0.03
 #: And if it raises the Brier score by this share of a constant guess's.
@@ -20,7 +20,7 @@ NOISE = 0.005
 def relevant_features(data: Data, y: np.ndarray) -> frozenset[str]:
     """Return the features that a model trained on the whole pool relies on."""
     rng = generator(0, "relevance")
-    rows = rng.permutation(at_most(SAMPLE_SIZE, np.arange(len(data)), rng))
+    rows = rng.permutation(at_most(MOST_ROWS_STUDIED, np.arange(len(data)), rng))
     features = data.vector_features()
     if len(rows) < 4 or len(np.unique(y[rows])) < 2:
         return frozenset(features.tolist())

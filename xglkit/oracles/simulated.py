@@ -2,23 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from xglkit.core.advice import Dismiss, SameMeaning
-from xglkit.core.data import Data
-from xglkit.core.errors import InputError, check_count, check_number
-from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.labels import LabelValue, check_length, true_labels
+from xglkit._utils.randomness import generator
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Oracle
-from xglkit.core.labels import LabelValue, true_labels
-from xglkit.core.pages import confirm_page
-from xglkit.core.query import Explanation, Query
-from xglkit.core.randomness import generator
+from xglkit.core.query import Query
 from xglkit.core.state import State
-from xglkit.oracles.marks import Knowledge, words_on_screen, words_to_mark
+from xglkit.data.base import Data
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.feedback.labels import Dismiss, Label, confirm_page
+from xglkit.oracles.marks import Background, words_on_screen, words_to_mark
 from xglkit.oracles.relevance import relevant_features
 
 
@@ -94,14 +96,14 @@ class SimulatedOracle(Oracle):
         self._classes = np.unique(self._y).tolist()
         self._read = np.zeros(len(self._y), dtype=bool)
         self._knowledge: tuple[Data | None, Collection[str]] = (None, ())
-        self._background: Knowledge | None = None
+        self._background: Background | None = None
 
     @property
     def rows_read(self) -> int:
         return int(self._read.sum())
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
-        self._check_length(state)
+        check_length(self._y, len(state.data))
         if query.regions:
             rows = self._mistakes(state, query, rng)
         elif query.page:
@@ -131,15 +133,7 @@ class SimulatedOracle(Oracle):
 
     def agrees(self, data: Data, explanation: Explanation, item: Feedback) -> bool:
         """Tell whether this user would give one of a finding's choices."""
-        match item:
-            case Label(row, label):
-                return bool(self._truth(row) == label)
-            case Irrelevant(features):
-                relevant = (self.relevant_in(data, row) for row in explanation.rows)
-                return not any(set(features) & set(each) for each in relevant)
-            case SameMeaning(word, replacement, accepted):
-                return accepted == any({word, replacement} <= group for group in self.synonyms)
-        return False
+        return bool(item.is_true(_Knowledge(self, data, explanation.rows)))
 
     def relevant_in(self, data: Data, row: int) -> list[str]:
         """Return the features of a row that this user holds to be relevant."""
@@ -150,13 +144,6 @@ class SimulatedOracle(Oracle):
             known = relevant_features(data, self._y) if given is None else _among(data, given)
             self._knowledge = (data, known)
         return data.features_of(row, self._knowledge[1])
-
-    def _check_length(self, state: State) -> None:
-        if len(self._y) != len(state.data):
-            raise InputError(
-                f"The length of y is {len(self._y)}, but the session has {len(state.data)} rows. "
-                "Give the oracle one label per row."
-            )
 
     def _truth(self, rows: Any) -> np.ndarray:
         self._read[rows] = True
@@ -192,9 +179,9 @@ class SimulatedOracle(Oracle):
                 feedback += self.corrections(state, each, labels[each.prototype], rng)
         return feedback + [mark for mark in marks if rng.random() < self.completeness]
 
-    def _knowledge_of(self, data: Data) -> Knowledge:
+    def _background_of(self, data: Data) -> Background:
         if self._background is None or self._background.data is not data:
-            self._background = Knowledge(data, self._y)
+            self._background = Background(data, self._y)
         return self._background
 
     def _keywords(self, state: State, rows: list[int], rng: Generator) -> list[Feedback]:
@@ -203,7 +190,7 @@ class SimulatedOracle(Oracle):
             return []
         if self.relevant is not None:
             shown &= {word for row in rows for word in self.relevant_in(data, row)}
-        telling = self._knowledge_of(data).telling_words
+        telling = self._background_of(data).telling_words
         words = words_to_mark(state, telling, shown)
         return [Relevant(word, self._fallibly(telling[word], rng)) for word in words]
 
@@ -215,7 +202,7 @@ class SimulatedOracle(Oracle):
         left = [name for name in state.data.columns if name not in state.unseen]
         relevant = set(self.relevant_in(state.data, explanation.prototype))
         if self.relevant is None:
-            relevant |= self._knowledge_of(state.data).related_columns
+            relevant |= self._background_of(state.data).related_columns
         cited = [name for name in explanation.weights if name in left]
         useless = [name for name in cited if (name in relevant) == is_misjudged(name)]
         return [Irrelevant(name) for name in useless[: len(left) - 1]]
@@ -264,6 +251,24 @@ class SimulatedOracle(Oracle):
             picked.append(int(order[found[0]]))
             order = np.delete(order, found[0])
         return picked
+
+
+@dataclass(frozen=True)
+class _Knowledge:
+    """What a simulated user knows when it looks at the rows of a finding."""
+
+    oracle: SimulatedOracle
+    data: Data
+    rows: list[int]
+
+    def label_of(self, row: int) -> LabelValue:
+        return self.oracle._truth(row).item()
+
+    def matters(self, feature: str) -> bool:
+        return any(feature in self.oracle.relevant_in(self.data, row) for row in self.rows)
+
+    def are_synonyms(self, word: str, other: str) -> bool:
+        return any({word, other} <= group for group in self.oracle.synonyms)
 
 
 def _among(data: Data, names: Collection[str]) -> set[str]:

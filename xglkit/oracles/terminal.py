@@ -2,13 +2,15 @@
 
 from numpy.random import Generator
 
-from xglkit.core.advice import Dismiss
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, Irrelevant, Label, Skip
+from xglkit._utils.errors import InputError
+from xglkit._utils.plugins import resolve
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer, Oracle
-from xglkit.core.plugins import resolve
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Query
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant
+from xglkit.feedback.labels import Dismiss, Label, Skip
 from xglkit.oracles.terminal_browser import Browser
 from xglkit.oracles.terminal_page import PageForm
 from xglkit.oracles.terminal_prompt import Classes, prompt, say, split

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from numpy.random import Generator
 
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, Label, RuleLabel
+from xglkit._utils.errors import InputError
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Query
 from xglkit.core.regions import explain_within
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Label, RuleLabel
 from xglkit.oracles.terminal_prompt import (
     Classes,
     confirm,
@@ -20,9 +22,9 @@ from xglkit.oracles.terminal_prompt import (
     split,
 )
 
-PAGE_SIZE = 10
+ROWS_AT_ONCE = 10
 COMMANDS = """\
-  open N              list the rows of region N      more      the next page
+  open N              list the rows of region N      more      the next rows
   drill N             split region N further         back      the whole pool again
   find TEXT           list the rows that hold TEXT   show ROW  a row in full
   label ROW... CLASS  label rows                     quit
@@ -85,8 +87,8 @@ class Browser:
 
     def _list(self, rows: Sequence[int]) -> None:
         rows = [row for row in rows if self.state.is_unlabelled[row]]
-        self.unlisted = rows[PAGE_SIZE:]
-        lines = [row_line(self.state, row) for row in rows[:PAGE_SIZE]]
+        self.unlisted = rows[ROWS_AT_ONCE:]
+        lines = [row_line(self.state, row) for row in rows[:ROWS_AT_ONCE]]
         say("\n".join([*lines, f"({len(self.unlisted):,} more)"]))
 
     def _label(self, words: list[str]) -> None:

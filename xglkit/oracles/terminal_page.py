@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant
-from xglkit.core.labels import LabelValue
-from xglkit.core.pages import confirm_page
+from xglkit._utils.errors import InputError
+from xglkit._utils.labels import LabelValue
 from xglkit.core.query import Query
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.feedback.labels import Label, confirm_page
 from xglkit.oracles.terminal_prompt import Classes, rows_and_class
 
 COMMANDS = """\

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterable, Sequence
 
-from xglkit.core.labels import LabelValue
-from xglkit.core.printing import printable
+from xglkit._utils.labels import LabelValue
+from xglkit._utils.printing import printable
 from xglkit.core.state import State
 
 

@@ -13,12 +13,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from tqdm import tqdm
 
+from xglkit._utils.randomness import at_most, generator
+from xglkit._utils.threads import one_blas_thread
 from xglkit.bugs import decoy_patch
-from xglkit.core.feedback import Feedback, Irrelevant, Label
-from xglkit.core.query import Explanation
-from xglkit.core.randomness import at_most, generator
-from xglkit.core.threads import one_blas_thread
+from xglkit.core.explanation import Explanation
 from xglkit.experiments.report import Report
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant
+from xglkit.feedback.labels import Label
 from xglkit.papers.settings import Settings
 from xglkit.papers.sources import load_fashion
 from xglkit.plots import plot_explanation

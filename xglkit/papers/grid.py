@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
-from xglkit.core.errors import check_count
+from xglkit._utils.errors import check_count
 from xglkit.core.state import State
 from xglkit.datasets import make_grid
 from xglkit.experiments import Comparison, Method

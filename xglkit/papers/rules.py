@@ -12,15 +12,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from xglkit._utils.randomness import at_most, generator
 from xglkit.bugs import unknown_unknowns
-from xglkit.core.feedback import Feedback, Label
 from xglkit.core.interfaces import Oracle
 from xglkit.core.query import Query
-from xglkit.core.randomness import at_most, generator
 from xglkit.core.state import State
 from xglkit.experiments import Method
 from xglkit.experiments.report import Report, readable
 from xglkit.explainers import RuleList, Tree
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Label
 from xglkit.papers.settings import Settings
 from xglkit.papers.sources import TABLES, load_table
 from xglkit.plots import plot_learning_curves

@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from xglkit.core.errors import InputError
-from xglkit.data.cells import typed
-from xglkit.data.reading import find_column, read_cells
+from xglkit._utils.errors import InputError
+from xglkit.io.parsing import typed
+from xglkit.io.reading import find_column, read_cells
 
 #: Where Debian's package dataset-fashion-mnist puts its files.
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
-class Source(NamedTuple):
+class PublicTable(NamedTuple):
     """A table's id on OpenML, and its file's stem and label column in a folder."""
 
     openml: int
@@ -27,14 +27,14 @@ class Source(NamedTuple):
 
 
 TABLES = {
-    "banknote": Source(1462, "banknote", "class"),
-    "breast cancer": Source(1510, "breast_cancer_wdbc", "diagnosis"),
-    "adult": Source(1590, "adult", "income"),
-    "credit": Source(42477, "credit_default", "default_payment_next_month"),
-    "australian": Source(40981, "australian", "A15"),
-    "german": Source(31, "german_credit", "class"),
-    "heart": Source(49, "heart_cleveland", "num"),
-    "hepatitis": Source(55, "hepatitis", "Class"),
+    "banknote": PublicTable(1462, "banknote", "class"),
+    "breast cancer": PublicTable(1510, "breast_cancer_wdbc", "diagnosis"),
+    "adult": PublicTable(1590, "adult", "income"),
+    "credit": PublicTable(42477, "credit_default", "default_payment_next_month"),
+    "australian": PublicTable(40981, "australian", "A15"),
+    "german": PublicTable(31, "german_credit", "class"),
+    "heart": PublicTable(49, "heart_cleveland", "num"),
+    "hepatitis": PublicTable(55, "hepatitis", "Class"),
 }
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 
-from xglkit.core.errors import unknown
+from xglkit._utils.errors import unknown
 from xglkit.plots.style import axes, colours, legend, plain
 
 TITLES = {"f1_macro": "macro F1 on held-out rows", "explanation_f1": "explanation F1"}

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from xglkit.core.errors import InputError
-from xglkit.core.markup import FOR, tint
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import InputError
+from xglkit._utils.html import FOR, tint
+from xglkit.core.explanation import Explanation
 from xglkit.neural.drawings import HeatMap, WordCloud
 from xglkit.plots.style import axes, plain
 

@@ -8,9 +8,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from xglkit.core.errors import InputError
-from xglkit.core.markup import AGAINST, FOR
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import InputError
+from xglkit._utils.html import AGAINST, FOR
+from xglkit.core.explanation import Explanation
 from xglkit.data import Images
 from xglkit.plots.style import axes, colours, legend, plain
 

@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
-from xglkit.core.markup import AGAINST, FOR
+from xglkit._utils.html import AGAINST, FOR
 
 # Okabe and Ito's palette, which colour-blind people can tell apart.
 PALETTE = [FOR, AGAINST, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555", "#999933"]

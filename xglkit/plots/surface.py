@@ -11,9 +11,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from scipy.spatial import ConvexHull, QhullError
 
-from xglkit.core.errors import InputError
-from xglkit.core.labels import true_labels
-from xglkit.core.query import Explanation
+from xglkit._utils.errors import InputError
+from xglkit._utils.labels import true_labels
+from xglkit.core.explanation import Explanation
 from xglkit.data import Table
 from xglkit.plots.style import axes, colours, legend, plain
 from xglkit.session import Session

@@ -3,10 +3,11 @@
 from xglkit.strategies.activeml import ActiveML
 from xglkit.strategies.auto import Auto
 from xglkit.strategies.committee import QueryByCommittee
-from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLRules, XGLTree
-from xglkit.strategies.machine import XAL, Density, MachineInitiated, Random, Uncertainty
+from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLFigs, XGLRules, XGLTree
+from xglkit.strategies.machine import MachineInitiated, Random
 from xglkit.strategies.mixed import Mixed
 from xglkit.strategies.review import Review
+from xglkit.strategies.uncertainty import XAL, Density, Entropy, Margin, RankedBatch, Uncertainty
 
 __all__ = [
     "XAL",
@@ -14,14 +15,18 @@ __all__ = [
     "ActiveML",
     "Auto",
     "Density",
+    "Entropy",
     "Guided",
     "HumanInitiated",
     "MachineInitiated",
+    "Margin",
     "Mixed",
     "QueryByCommittee",
     "Random",
+    "RankedBatch",
     "Review",
     "Uncertainty",
+    "XGLFigs",
     "XGLRules",
     "XGLTree",
 ]

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.base import clone
 
-from xglkit.core.errors import InputError, PluginError, check_count
-from xglkit.core.inputs import dense
+from xglkit._utils.errors import InputError, PluginError, check_count
+from xglkit._utils.inputs import dense
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import at_most, draw_seed, seeded_globally
 from xglkit.core.interfaces import Explainer, Strategy
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
-from xglkit.core.randomness import at_most, draw_seed, seeded_globally
 from xglkit.core.state import State
 from xglkit.strategies.diversity import cold_start
 from xglkit.strategies.learners import bootstrap_members, last_step
@@ -65,11 +65,13 @@ class ActiveML(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, self.batch_size, rng)
-        n_candidates = np.clip(MOST_CELLS // state.inputs_at([0]).shape[1], 100, MOST_CANDIDATES)
+        n_candidates = np.clip(
+            MOST_CELLS // state.predict([0]).inputs.shape[1], 100, MOST_CANDIDATES
+        )
         candidates = at_most(n_candidates, state.candidates, rng)
         codes = {label: code for code, label in enumerate(state.model.classes_.tolist())}
         known = {row: codes[label] for row, label in state.labels.items() if label in codes}
-        X = dense(state.inputs_at([*candidates, *known]))
+        X = dense(state.predict([*candidates, *known]).inputs)
         y = np.concatenate([np.full(len(candidates), np.nan), list(known.values())])
 
         strategy = clone(self.strategy)

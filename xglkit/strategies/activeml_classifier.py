@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from skactiveml.base import SkactivemlClassifier
 
-from xglkit.core import models
+from xglkit import models
 
 
 class Classifier(SkactivemlClassifier):

@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
-from xglkit.core.feedback import Label
-from xglkit.core.history import Turn
+from xglkit._utils.errors import check_count
+from xglkit._utils.plugins import load, resolve
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer, Strategy
-from xglkit.core.plugins import load, resolve
-from xglkit.core.query import Explanation, Query
+from xglkit.core.log import Turn
+from xglkit.core.query import Query
+from xglkit.core.regions import as_regions
 from xglkit.core.state import State
+from xglkit.feedback.labels import Label
 from xglkit.strategies.diversity import cold_start
-from xglkit.strategies.paging import Survey, flatness
+from xglkit.strategies.page_rows import Survey, flatness
 
 #: The least and the greatest share of a page that goes to scouts.
 SCOUTS = (0.1, 0.8)
@@ -86,8 +88,9 @@ class Auto(Strategy):
 
     def _commonest_regions(self, state: State, rng: Generator) -> list[Explanation]:
         # Pages soon get through the rows of a rare class. What it has missed lies in the large one.
-        commonest = state.model.classes_[np.bincount(state.columns_at(state.data.sample)).argmax()]
-        regions = self.overview.explain(state, None, rng)
+        counts = state.predict().counts
+        commonest = max(counts, key=counts.__getitem__)
+        regions = as_regions(self.overview.explain(state, None, rng))
         return [each for each in regions if each.prediction == commonest]
 
 
@@ -99,7 +102,7 @@ class _Record:
         self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
         self._oracle_scouts, self._pause = False, 0
         data = state.data
-        self._bounds = SCOUTS[0], np.clip(data.recent.get("flat", lambda: flatness(data)), *SCOUTS)
+        self._bounds = SCOUTS[0], np.clip(data.cache.get("flat", lambda: flatness(data)), *SCOUTS)
         for turn in state.turns:
             if turn.query and turn.query.page:
                 self._add(state, turn, turn.query)

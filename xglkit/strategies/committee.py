@@ -5,7 +5,7 @@ from functools import partial
 from modAL.disagreement import vote_entropy_sampling
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count
+from xglkit._utils.errors import check_count
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
 from xglkit.strategies.machine import N_MEMBERS, MachineInitiated, Picker, Sampler

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.clustering import build, distances
+from xglkit._utils.distances import distances
+from xglkit._utils.kmedoids import build
+from xglkit._utils.randomness import at_most
 from xglkit.core.query import Query
-from xglkit.core.randomness import at_most
 from xglkit.core.state import State
 
-SAMPLE_SIZE = 500
+MOST_ROWS_COMPARED = 500
 
 
 def cold_start(state: State, n_rows: int, rng: Generator) -> Query:
@@ -16,7 +17,7 @@ def cold_start(state: State, n_rows: int, rng: Generator) -> Query:
     answered = np.flatnonzero(~state.is_unlabelled)
     # Typical rows are mostly of the largest class. A rare one is more often found at the edges.
     outlying = len(answered) > 1 and len(state.turns) % 2 == 0
-    rows = _spread(state, n_rows, at_most(SAMPLE_SIZE, answered, rng), rng, outlying)
+    rows = _spread(state, n_rows, at_most(MOST_ROWS_COMPARED, answered, rng), rng, outlying)
     reason = "There is no prediction yet. Varied rows are offered until two classes have a label."
     return Query(rows.tolist(), reason=reason)
 
@@ -36,7 +37,7 @@ def _spread(
     state: State, n_rows: int, avoided: np.ndarray, rng: Generator, outlying: bool = False
 ) -> np.ndarray:
     """Return the unlabelled rows that, with the avoided ones, best cover the pool."""
-    sample = rng.permutation(at_most(max(SAMPLE_SIZE, n_rows), state.candidates, rng))
+    sample = rng.permutation(at_most(max(MOST_ROWS_COMPARED, n_rows), state.candidates, rng))
     if n_rows >= len(sample):
         return sample
     vectors = state.data.vectors_at(sample)

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
+from xglkit._utils.plugins import resolve
 from xglkit.core.interfaces import Explainer, Strategy
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
+from xglkit.core.regions import as_regions
 from xglkit.core.state import State
 from xglkit.strategies.diversity import cold_start
 
@@ -34,7 +35,7 @@ class HumanInitiated(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, 1, rng)
-        regions = self.explainer.explain(state, None, rng)
+        regions = as_regions(self.explainer.explain(state, None, rng))
         # The most typical row of every region comes first, then the second, and so on.
         listed = np.concatenate([region.rows for region in regions])
         rank = np.concatenate([np.arange(len(region.rows)) for region in regions])
@@ -58,6 +59,13 @@ class XGLTree(HumanInitiated):
     """Let the oracle pick mistakes from the leaves of a decision tree."""
 
     def __init__(self, explainer: str | Explainer = "tree"):
+        super().__init__(explainer)
+
+
+class XGLFigs(HumanInitiated):
+    """Let the oracle pick mistakes from the regions of a sum of small trees."""
+
+    def __init__(self, explainer: str | Explainer = "figs"):
         super().__init__(explainer)
 
 

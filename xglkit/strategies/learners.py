@@ -1,15 +1,27 @@
-"""Learners made from the last step of a session's model, which take preprocessed rows."""
+"""A session's model in the forms that modAL's functions take."""
 
 from typing import cast
 
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import models
-from xglkit.core.inputs import take
-from xglkit.core.learner import Learner
+from xglkit import models
+from xglkit._utils.inputs import take
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.models.modal import Learner
+
+
+class RowClassifier:
+    """The model as a classifier of row numbers, so that modAL needs no copy of the pool."""
+
+    def __init__(self, state: State):
+        self._state = state
+
+    def predict_proba(self, rows: np.ndarray) -> np.ndarray:
+        """Return the class probabilities of some rows."""
+        # By columns, because NumPy is slow to reduce many short rows.
+        return np.asfortranarray(self._state.predict(rows).probabilities)
 
 
 def last_step(state: State) -> Learner:

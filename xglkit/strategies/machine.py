@@ -9,15 +9,14 @@ import numpy as np
 from modAL.uncertainty import uncertainty_sampling
 from numpy.random import Generator
 
-from xglkit.core.clustering import distances
-from xglkit.core.errors import InputError, PluginError, check_count, check_number
-from xglkit.core.inputs import Inputs
+from xglkit._utils.errors import InputError, PluginError, check_count
+from xglkit._utils.inputs import Inputs
+from xglkit._utils.plugins import resolve
+from xglkit._utils.randomness import at_most, seeded_globally
 from xglkit.core.interfaces import Explainer, Strategy
-from xglkit.core.learner import Committee, Learner
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
-from xglkit.core.randomness import at_most, seeded_globally
 from xglkit.core.state import State
+from xglkit.models.modal import Committee, Learner
 from xglkit.strategies.diversity import cold_start, split_pool
 from xglkit.strategies.learners import bootstrap_members, last_step
 
@@ -94,10 +93,12 @@ class MachineInitiated(Strategy):
 
         def pick(rows: np.ndarray) -> np.ndarray:
             if self.on_transformed:
-                X, learner = state.inputs_at(rows), last_step(state)
+                X, learner = state.predict(rows).inputs, last_step(state)
             else:
                 X, learner = state.data.take(rows), cast(Learner, state.learner)
-            return rows[self._sample(learner.knowing(X, state.probabilities_at(rows)), X, rng)]
+            return rows[
+                self._sample(learner.with_probabilities(X, state.probabilities_at(rows)), X, rng)
+            ]
 
         return pick
 
@@ -106,7 +107,7 @@ class MachineInitiated(Strategy):
 
         def pick(rows: np.ndarray) -> np.ndarray:
             rows = at_most(MOST_VOTED_ON, rows, rng)
-            return rows[self._sample(committee, state.inputs_at(rows), rng)]
+            return rows[self._sample(committee, state.predict(rows).inputs, rng)]
 
         return pick
 
@@ -128,78 +129,6 @@ class MachineInitiated(Strategy):
                 f"got {result!r}."
             )
         return np.array(list(dict.fromkeys(positions.tolist())), dtype=int)
-
-
-class Uncertainty(MachineInitiated):
-    """Ask about the row that the model is least sure of.
-
-    Parameters
-    ----------
-    explainer : str or Explainer, optional
-    batch_size : int, default=1
-    """
-
-    reason = "The model is least sure of the next row."
-
-    def __init__(self, explainer: str | Explainer | None = None, *, batch_size: int = 1):
-        super().__init__(least_confident, explainer, batch_size=batch_size)
-
-    def _picker(self, state: State, rng: Generator) -> Picker:
-        # As the sampler picks, but without copying the pool for it, which it would never read.
-        def pick(rows: np.ndarray) -> np.ndarray:
-            confidence = state.confidence_at(rows)
-            return rng.choice(rows[confidence == confidence.min()], 1)
-
-        return pick
-
-
-class XAL(Uncertainty):
-    """Ask about the least certain row, and explain it so that it can be corrected (CAIPI).
-
-    Parameters
-    ----------
-    explainer : str or Explainer, default="lime"
-    batch_size : int, default=1
-    """
-
-    def __init__(self, explainer: str | Explainer = "lime", *, batch_size: int = 1):
-        super().__init__(explainer, batch_size=batch_size)
-
-
-class Density(Uncertainty):
-    """Ask about an uncertain row that is like many others (Settles and Craven 2008).
-
-    The utility is uncertainty times modAL's information density. To stay linear in the pool,
-    density is measured for the 500 least certain rows, against a sample of 500.
-
-    Parameters
-    ----------
-    explainer : str or Explainer, optional
-    beta : float, default=1
-        The power to which density is raised.
-    batch_size : int, default=1
-    """
-
-    reason = "The model is unsure of the next row, and many rows are like it."
-
-    def __init__(
-        self, explainer: str | Explainer | None = None, *, beta: float = 1, batch_size: int = 1
-    ):
-        super().__init__(explainer, batch_size=batch_size)
-        self.beta = check_number("beta", beta, 0, np.inf)
-
-    def _picker(self, state: State, rng: Generator) -> Picker:
-        vectors_at = state.data.vectors_at
-        reference = vectors_at(at_most(500, state.candidates, rng))
-
-        def pick(rows: np.ndarray) -> np.ndarray:
-            rows = rng.permutation(rows)
-            uncertainty = 1 - state.confidence_at(rows)
-            best = np.argsort(-uncertainty, kind="stable")[:500]
-            density = (1 / (1 + distances(vectors_at(rows[best]), reference))).mean(axis=1)
-            return rows[best[[np.argmax(uncertainty[best] * density**self.beta)]]]
-
-        return pick
 
 
 class Random(Strategy):

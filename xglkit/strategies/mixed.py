@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count, check_number
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.plugins import resolve
 from xglkit.core.interfaces import Strategy
-from xglkit.core.plugins import resolve
 from xglkit.core.query import Query
 from xglkit.core.state import State
 

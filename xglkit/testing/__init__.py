@@ -6,5 +6,14 @@ that the component is repeatable under a seed, and leaves the state and global r
 """
 
 from xglkit.testing.checks import check_explainer, check_oracle, check_strategy, check_update
+from xglkit.testing.data_types import check_data_type
+from xglkit.testing.feedback import check_feedback
 
-__all__ = ["check_explainer", "check_oracle", "check_strategy", "check_update"]
+__all__ = [
+    "check_data_type",
+    "check_explainer",
+    "check_feedback",
+    "check_oracle",
+    "check_strategy",
+    "check_update",
+]

@@ -8,21 +8,27 @@ from typing import Any
 import joblib
 import numpy as np
 
-from xglkit.core.advice import ConstrainSign, Dismiss, RateExample, SameMeaning, ShiftWeight
-from xglkit.core.feedback import Feedback, Irrelevant, Label, Relevant, RuleLabel
+from xglkit._utils.plugins import resolve
+from xglkit._utils.records import dumps, loads
+from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer, Oracle, Strategy, Update
-from xglkit.core.plugins import resolve
-from xglkit.core.query import Explanation, Query
+from xglkit.core.query import Query
 from xglkit.core.recipe import Recipe
-from xglkit.core.records import dumps, loads
-from xglkit.core.rules import Rule
+from xglkit.core.regions import run_explainer
 from xglkit.core.state import State
 from xglkit.data import Text
+from xglkit.data.base import Data
+from xglkit.data.rules import Rule
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.examples import RateExample, SameMeaning
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.feedback.labels import Dismiss, Label, RuleLabel
+from xglkit.feedback.weights import ConstrainSign, ShiftWeight
 from xglkit.session import Session
 from xglkit.testing.purity import N_CALLS, call_purely, require
-from xglkit.testing.scenes import Scene, scenes
+from xglkit.testing.scenarios import Scenario, scenarios
 
-DataTypes = Iterable[str] | None
+DataTypes = Iterable[str | type[Data]] | None
 
 
 def check_strategy(strategy: str | Strategy, *, data_types: DataTypes = None) -> None:
@@ -32,46 +38,56 @@ def check_strategy(strategy: str | Strategy, *, data_types: DataTypes = None) ->
     ----------
     strategy : str or Strategy
     data_types : iterable of str, optional
-        Among "table", "array", "sparse", "text" and "image". The default is the component's own
-        ``data_types``, which is all of them unless its class says otherwise.
+        Among "table", "array", "sparse", "text", "image" and any that a plugin adds. The default
+        is the component's own ``data_types``, which is those five unless its class says otherwise.
 
     Examples
     --------
     >>> check_strategy("random", data_types=["text"])
     """
     checked, n_queries = resolve(strategy, Strategy), 0
-    for scene in scenes(data_types or checked.data_types):
-        session = scene.session(strategy=checked)
-        with scene.checking(checked):
+    for scenario in scenarios(data_types or checked.data_types):
+        session = scenario.session(strategy=checked)
+        with scenario.checking(checked):
             for _ in range(min(2, len(session.state.unlabelled))):
                 call_purely(partial(checked.propose, session.state), session.state)
                 if (query := session.ask()) is None:  # `ask` refuses invalid rows
                     break
                 _check_explanations(query.explanations, session.state)
-                session.tell([Label(row, scene.y[row]) for row in query.rows[:1]] or [Dismiss()])
+                session.tell([Label(row, scenario.y[row]) for row in query.rows[:1]] or [Dismiss()])
                 n_queries += 1
     require(n_queries, f"{type(checked).__name__} never asks anything.")
 
 
-def check_explainer(explainer: str | Explainer, *, data_types: DataTypes = None) -> None:
+def check_explainer(
+    explainer: str | Explainer, estimator: Any = None, *, data_types: DataTypes = None
+) -> None:
     """Check that an explainer speaks of the rows asked for, their features and the model.
 
     Parameters
     ----------
     explainer : str or Explainer
+    estimator : classifier, optional
+        The model to explain, if the explainer does not suit the default one.
     data_types : iterable of str, optional
         As in `check_strategy`.
     """
-    checked = resolve(explainer, Explainer)
-    for scene in scenes(data_types or checked.data_types):
-        state = scene.session().state
+    checked, n_runs = resolve(explainer, Explainer), 0
+    for scenario in scenarios(data_types or checked.data_types):
+        state = scenario.session(estimator=estimator).state
         if state.model is None or not checked.suits(state):
             continue
-        with scene.checking(checked):
+        with scenario.checking(checked):
             found = _explain(checked, state, np.array([30, 4, 17, 8]))
             _explain(checked, state, np.array([35]))
-            if checked.scope == "findings" or any(each.is_region for each in found):
+            if checked.scope in ("regions", "findings") or any(each.is_region for each in found):
                 _explain(checked, state, None)
+        n_runs += 1
+    require(
+        n_runs,
+        f"{type(checked).__name__} never ran, since it suits none of these models and data. Pass "
+        "an `estimator` and `data_types` that it suits.",
+    )
 
 
 def check_oracle(
@@ -96,11 +112,14 @@ def check_oracle(
     def build(y: np.ndarray) -> Oracle:
         return resolve(oracle(y) if callable(oracle) else oracle, Oracle)
 
-    first, n_answers = build(next(scenes("array")).y), 0
-    for scene in scenes(data_types or first.data_types):
+    first, n_answers = build(next(scenarios("array")).y), 0
+    for scenario in scenarios(data_types or first.data_types):
         for strategy in ("xal", "xgl-tree", "guided"):
-            session, checked = scene.session(strategy=strategy, updates=updates), build(scene.y)
-            with scene.checking(checked):
+            session, checked = (
+                scenario.session(strategy=strategy, updates=updates),
+                build(scenario.y),
+            )
+            with scenario.checking(checked):
                 n_answers += _answer(checked, session)
     require(n_answers, f"{type(first).__name__} never answers anything.")
 
@@ -122,17 +141,17 @@ def check_update(
         As in `check_strategy`.
     """
     checked, n_applied = resolve(update, Update), 0
-    for scene in scenes(data_types or checked.data_types):
-        plain = scene.session().state
+    for scenario in scenarios(data_types or checked.data_types):
+        plain = scenario.session().state
         items = (feedback or _built_in_feedback)(plain)
-        with scene.checking(checked):
-            unchanged = _apply(checked, plain, [], scene)
+        with scenario.checking(checked):
+            unchanged = _apply(checked, plain, [], scenario)
             if handled := [item for item in items if checked.handles(item)]:
                 require(
                     list(map(loads, map(dumps, handled))) == handled,
                     "its feedback changes when it is saved. Use tuples, not lists, in its fields.",
                 )
-                n_applied += _apply(checked, plain, handled, scene) != unchanged
+                n_applied += _apply(checked, plain, handled, scenario) != unchanged
     require(
         n_applied or not (checked.kinds or feedback),
         f"{type(checked).__name__} never changes the recipe. If its kind of feedback is not built "
@@ -141,7 +160,7 @@ def check_update(
 
 
 def _explain(explainer: Explainer, state: State, rows: np.ndarray | None) -> list[Explanation]:
-    found = call_purely(partial(explainer.explain, state, rows), state, rows)
+    found = call_purely(partial(run_explainer, explainer, state, rows), state, rows)
     _check_explanations(found, state)
     require(found or explainer.scope == "findings", "it returns no explanation.")
     explained = {row for each in found for row in each.rows}
@@ -192,14 +211,14 @@ def _answer(oracle: Oracle, session: Session) -> bool:
     return bool(feedback)
 
 
-def _apply(update: Update, plain: State, feedback: list[Feedback], scene: Scene) -> str:
+def _apply(update: Update, plain: State, feedback: list[Feedback], scenario: Scenario) -> str:
     """Apply an update to the labels alone, and return a digest of the result."""
 
     def digest(recipe: Recipe) -> str:
         require(isinstance(recipe, Recipe), f"it must return a Recipe; got {recipe!r}.")
         return joblib.hash(vars(recipe) | {"edits": len(recipe.edits)})
 
-    session = scene.session(updates=[update])
+    session = scenario.session(updates=[update])
     if feedback:
         session.tell(feedback)  # fits the result
     state, given = replace(session.state, model=None, recipe=None), plain.recipe

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.random import Generator
 from scipy import sparse
 
-from xglkit.core.randomness import seeded_globally
+from xglkit._utils.randomness import seeded_globally
 from xglkit.core.state import State
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from xglkit.core.models import split
+from xglkit.models.traits import traits_of
 from xglkit.updates.augmenting import Ratings, Rewording
 from xglkit.updates.constraints import Penalty, Signs
 from xglkit.updates.cotraining import CoTraining
@@ -21,7 +21,7 @@ DEFAULT_UPDATES = (
 
 def usual_updates(estimator: Any) -> tuple[str, ...]:
     """Return the updates that an estimator asks for as its ``default_updates``, or the default."""
-    return tuple(getattr(split(estimator)[1], "default_updates", DEFAULT_UPDATES))
+    return DEFAULT_UPDATES if (own := traits_of(estimator).default_updates) is None else tuple(own)
 
 
 __all__ = [

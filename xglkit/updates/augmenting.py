@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.advice import RateExample, SameMeaning
-from xglkit.core.data import KEEP
-from xglkit.core.errors import InputError, check_number
+from xglkit._utils.errors import InputError, check_number
+from xglkit._utils.randomness import draw_seed, generator
 from xglkit.core.interfaces import Update
-from xglkit.core.randomness import draw_seed, generator
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.features import KEEP
+from xglkit.feedback.examples import RateExample, SameMeaning
 
 
 class Rewording(Update):

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import linear, models
-from xglkit.core.advice import ConstrainSign
-from xglkit.core.errors import InputError, check_number
-from xglkit.core.feedback import Irrelevant, Relevant
+from xglkit import models
+from xglkit._utils.errors import InputError, check_number
 from xglkit.core.interfaces import Update
-from xglkit.core.linear import Wiring
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.input_map import InputMap
+from xglkit.feedback.features import Irrelevant, Relevant
+from xglkit.feedback.weights import ConstrainSign
+from xglkit.models import linear
+from xglkit.models.traits import traits_of
 from xglkit.updates.editing import check_editable, refit_scaled, refuse_if_new
 
 #: How many times its usual cost one mark adds to the weight of a feature.
@@ -61,7 +63,7 @@ class Penalty(Update):
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
         if not feedback:
             return recipe
-        if penalise := getattr(models.split(recipe.estimator)[1], "penalise", None):
+        if penalise := traits_of(recipe.estimator).penalise:
             return penalise(recipe, feedback, state, self.strength)
         _check_linear(recipe, "The update 'penalty'")
         strength = LINEAR_STRENGTH if self.strength is None else self.strength
@@ -81,43 +83,45 @@ class _Constraints:
     signs: list[ConstrainSign] = field(default_factory=list)
 
     def __call__(self, model: Any, recipe: Recipe) -> Any:
-        wiring = Wiring(self.state.data, model)
-        scales = self._scales(wiring, len(recipe.labels))
-        signed = self._signed_inputs(wiring, list(model.classes_))
+        input_map = InputMap(self.state.data, model)
+        scales = self._scales(input_map, len(recipe.labels))
+        signed = self._signed_inputs(input_map, list(model.classes_))
         if (scales != 1).any():
             model = refit_scaled(model, recipe, scales)
         while True:
             weights = linear.weights_of(models.split(model)[1])
-            leads = ((j, sign * (weights[line, j] - weights[:, j])) for j, line, sign in signed)
-            if not (wrong := [j for j, lead in leads if lead.min() < 0]):
+            margins = ((j, sign * (weights[line, j] - weights[:, j])) for j, line, sign in signed)
+            if not (wrong := [j for j, margin in margins if margin.min() < 0]):
                 return model
             scales[wrong] = 0
             model = refit_scaled(model, recipe, scales)
 
-    def _scales(self, wiring: Wiring, n_examples: int) -> np.ndarray:
-        n_marks = np.zeros(wiring.inputs.shape[1])
-        reach = wiring.reach(name for item in self.marks for name in item.features)
+    def _scales(self, input_map: InputMap, n_examples: int) -> np.ndarray:
+        n_marks = np.zeros(input_map.inputs.shape[1])
+        reach = input_map.reach(name for item in self.marks for name in item.features)
         for item in self.marks:
             for name in item.features:
-                if len(reach[name]) == len(n_marks) and wiring.is_mixed(name, reach[name]):
-                    refuse_if_new(item, self.state, wiring.refusal(name))
+                if len(reach[name]) == len(n_marks) and input_map.is_mixed(name, reach[name]):
+                    refuse_if_new(item, self.state, input_map.refusal(name))
                 else:
                     n_marks[reach[name]] += n_examples if item.row is None else 1
         scales = (1 + self.strength * n_marks) ** -0.5
-        relevant = wiring.reach(name for item in self.rewards for name in item.features)
+        relevant = input_map.reach(name for item in self.rewards for name in item.features)
         scales[np.concatenate([np.empty(0, int), *relevant.values()])] *= REWARD
         return scales
 
-    def _signed_inputs(self, wiring: Wiring, classes: list[Any]) -> list[tuple[int, int, float]]:
+    def _signed_inputs(
+        self, input_map: InputMap, classes: list[Any]
+    ) -> list[tuple[int, int, float]]:
         """Return each constrained input, the line of its class, and the sign that it must have."""
-        signed, reach = [], wiring.reach(item.feature for item in self.signs)
+        signed, reach = [], input_map.reach(item.feature for item in self.signs)
         for item in self.signs:
-            slopes = wiring.slopes(item.feature, item.level, reach[item.feature])
+            slopes = input_map.slopes(item.feature, item.level, reach[item.feature])
             line = classes.index(item.label)
             signed += [(j, line, item.sign * np.sign(slope)) for j, slope in slopes.items()]
             # A feature that the model does not know has no weight, and so obeys.
             if len(reach[item.feature]) and not slopes:
-                refuse_if_new(item, self.state, wiring.refusal(item.feature))
+                refuse_if_new(item, self.state, input_map.refusal(item.feature))
         return signed
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import models
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.feedback import Relevant
+from xglkit import models
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.randomness import at_most
 from xglkit.core.interfaces import Update
-from xglkit.core.randomness import at_most
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.features import Relevant
 
 MOST_CANDIDATES = 5000
 
@@ -50,15 +50,15 @@ class CoTraining(Update):
         state.data.isolate([word for word, _ in evidence])  # refuses what is not a word
         for word, label in evidence:
             votes[:, classes.index(label)] += state.data.amounts(word)[rows]
-        by_keywords, is_free = models.leads(votes)[:, :-1], np.ones(len(rows), dtype=bool)
+        by_keywords, is_free = models.margins(votes)[:, :-1], np.ones(len(rows), dtype=bool)
 
-        def label_surest(recipe: Recipe, leads: np.ndarray, labels: list[Any]) -> Recipe:
-            for label, lead in zip(labels, leads.T, strict=True):
-                allowed = is_free & (lead > 0)
+        def label_surest(recipe: Recipe, margins: np.ndarray, labels: list[Any]) -> Recipe:
+            for label, margin in zip(labels, margins.T, strict=True):
+                allowed = is_free & (margin > 0)
                 if label in classes:
                     allowed &= by_keywords[:, classes.index(label)] >= 0
                 at = np.flatnonzero(allowed)
-                at = at[np.argsort(-lead[at], kind="stable")[: self.n_rows]]
+                at = at[np.argsort(-margin[at], kind="stable")[: self.n_rows]]
                 is_free[at] = False
                 recipe = recipe.without(np.isin(recipe.rows, rows[at])).add(
                     state.data.take(rows[at]), label, rows=rows[at], weights=self.weight
@@ -68,7 +68,7 @@ class CoTraining(Update):
         for _ in range(self.n_rounds):
             recipe = label_surest(recipe, by_keywords, classes)
             if (model := recipe.fit()) is not None:
-                inputs = State(state.data, state.history, model).inputs_at(rows)
+                inputs = State(state.data, state.history, model).predict(rows).inputs
                 by_model = models.log_odds(models.split(model)[1], inputs)
                 recipe = label_surest(recipe, by_model, model.classes_.tolist())
         return recipe

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import InputError, check_count, check_number
-from xglkit.core.feedback import Feedback, Irrelevant
+from xglkit._utils.errors import InputError, check_count, check_number
+from xglkit._utils.randomness import draw_seed
 from xglkit.core.interfaces import Update
-from xglkit.core.models import weight_parameter
-from xglkit.core.randomness import draw_seed
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant
+from xglkit.models.fitting import weight_parameter
 
 
 class Counterexamples(Update):

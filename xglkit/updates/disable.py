@@ -4,11 +4,12 @@ from typing import Any
 
 from numpy.random import Generator
 
-from xglkit.core.feedback import Feedback, Irrelevant
 from xglkit.core.interfaces import Update
-from xglkit.core.models import prepend
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.features import Irrelevant
+from xglkit.models.pipelines import prepend
 
 
 class Disable(Update):
@@ -25,4 +26,5 @@ class Disable(Update):
         if not feedback:
             return recipe
         eraser = state.data.eraser(state.ignored)
-        return recipe.replace(estimator=prepend(recipe.estimator, "disable", eraser))
+        estimator = prepend(recipe.estimator, "disable", eraser)
+        return recipe.replace(estimator=estimator, erased=recipe.erased | state.ignored)

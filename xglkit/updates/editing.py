@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from xglkit.core import linear, models
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback
+from xglkit import models
+from xglkit._utils.errors import InputError
+from xglkit._utils.labels import LabelValue
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.models import linear
 
 
 def check_editable(feedback: list[Any], recipe: Recipe, state: State) -> list[Any]:
@@ -19,12 +21,17 @@ def check_editable(feedback: list[Any], recipe: Recipe, state: State) -> list[An
         if len(classes) < 2:
             problem = "There is no model to edit yet. Label rows of at least two classes first."
             refuse_if_new(item, state, InputError(problem))
-        elif getattr(item, "label", classes[0]) not in classes:
-            problem = f"The model has no class {item.label!r}. Label a row of that class first."
-            refuse_if_new(item, state, InputError(problem))
+        elif unlearnt := [label for label in item.named_classes if label not in classes]:
+            refuse_if_new(item, state, no_such_class(unlearnt[0], state))
         elif item.feature not in state.unseen:
             usable.append(item)
     return usable
+
+
+def no_such_class(label: LabelValue, state: State) -> InputError:
+    """Make the error for feedback on a class that has no example."""
+    name = state.history.log.names.name(label)
+    return InputError(f"The model has no class {name!r}. Label a row of that class first.")
 
 
 def refuse_if_new(item: Feedback, state: State, error: InputError) -> None:

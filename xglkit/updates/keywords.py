@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.feedback import Relevant
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.labels import LabelValue
 from xglkit.core.interfaces import Update
-from xglkit.core.labels import LabelValue
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.features import Relevant
 
 #: The most that a text weighs for holding a keyword, where a labelled row weighs 1.
 TEXT_WEIGHT = 0.1

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core.errors import check_count, check_number
-from xglkit.core.feedback import Feedback, RuleLabel
+from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.randomness import at_most
 from xglkit.core.interfaces import Update
-from xglkit.core.randomness import at_most
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import RuleLabel
 
 
 class RuleLabels(Update):

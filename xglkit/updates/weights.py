@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from xglkit.core import linear, models
-from xglkit.core.advice import ScaleWeight, ShiftWeight
-from xglkit.core.errors import InputError
+from xglkit import models
+from xglkit._utils.errors import InputError
 from xglkit.core.interfaces import Update
-from xglkit.core.linear import Wiring
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.input_map import InputMap
+from xglkit.feedback.weights import ScaleWeight, ShiftWeight
+from xglkit.models import linear
 from xglkit.updates.editing import check_editable, refuse_if_new
 
 
@@ -45,28 +46,28 @@ class _Edits:
 
     def __call__(self, model: Any, recipe: Recipe) -> Any:
         model = self._knowing_the_words(model, recipe)
-        final, wiring = models.split(model)[1], Wiring(self.state.data, model)
+        final, input_map = models.split(model)[1], InputMap(self.state.data, model)
         weights = linear.weights_of(final)
-        reach = wiring.reach(item.feature for item in self.items)
+        reach = input_map.reach(item.feature for item in self.items)
         for item in self.items:
             reached = reach[item.feature]
             if isinstance(item, ShiftWeight):
-                if slopes := wiring.slopes(item.feature, item.level, reached):
+                if slopes := input_map.slopes(item.feature, item.level, reached):
                     line = list(final.classes_).index(item.label)
                     weights[line, list(slopes)] += item.by * np.array(list(slopes.values()))
                     continue
-            elif not wiring.is_mixed(item.feature, reached):
+            elif not input_map.is_mixed(item.feature, reached):
                 neutral = weights[:, reached].mean(axis=0)
                 weights[:, reached] = neutral + item.factor * (weights[:, reached] - neutral)
                 continue
-            refuse_if_new(item, self.state, wiring.refusal(item.feature))
+            refuse_if_new(item, self.state, input_map.refusal(item.feature))
         return models.with_final(model, linear.with_weights(final, weights))
 
     def _knowing_the_words(self, model: Any, recipe: Recipe) -> Any:
         """Refit if the model's vocabulary lacks a word that is to get a weight."""
         data = self.state.data
         shifts = [item for item in self.items if isinstance(item, ShiftWeight)]
-        reach = Wiring(data, model).reach(i.feature for i in shifts if data.is_word(i.feature))
+        reach = InputMap(data, model).reach(i.feature for i in shifts if data.is_word(i.feature))
         if not (unknown := [word for word, reached in reach.items() if not len(reached)]):
             return model
         # A vectoriser learns words from every example, and the classifier ignores these.

@@ -1,1 +1,1 @@
-"""The workbench: a page and a JSON API over a session's ask, tell, preview and undo."""
+"""The workbench: a browser app and a JSON API over a session's ask, tell, preview and undo."""

@@ -11,25 +11,37 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from xglkit import __version__
-from xglkit.core.errors import InputError, SessionFileError, XglkitError, unknown
-from xglkit.core.feedback import RuleLabel
-from xglkit.core.interfaces import Strategy
+from xglkit._utils.errors import InputError, SessionFileError, XglkitError, unknown
+from xglkit._utils.plugins import resolve
+from xglkit._utils.records import encode
+from xglkit.core.interfaces import Explainer
 from xglkit.core.query import ROWS_KEPT
-from xglkit.core.query import Query as Question
-from xglkit.core.records import encode
 from xglkit.exports.folder import export_files
+from xglkit.io.schema import columns_of
+from xglkit.project.session import ProjectSession
+from xglkit.session import Session
 from xglkit.strategies import XAL
+from xglkit.strategies.uncertainty import Uncertainty
 from xglkit.web import debugging, replies, teaching
 from xglkit.web.browsing import find_rows, picture
 from xglkit.web.replies import Json
-from xglkit.web.requests import Answer, Paged, RowFilter, Setup, Undo
+from xglkit.web.requests import Answer, RowFilter, Setup, Sliced, Undo
 from xglkit.web.workbench import Bench, Workbench, read_feedback
 
 router = APIRouter(prefix="/api")
 
+#: The view that suits each kind of query.
+VIEWS = {
+    "rows": "case",
+    "page": "page",
+    "regions": "overview",
+    "search": "search",
+    "review": "debug",
+}
+
 
 def create_app(workbench: Workbench) -> FastAPI:
-    """Return the page and its API, unguarded."""
+    """Return the workbench and its API, unguarded."""
     # The interactive docs would load their scripts from the network.
     app = FastAPI(title="xglkit", version=__version__, docs_url=None, redoc_url=None)
     app.state.workbench = workbench
@@ -45,7 +57,7 @@ def create_app(workbench: Workbench) -> FastAPI:
 @router.get("/status")
 def status(bench: Bench) -> Json:
     """Sum up the session."""
-    if bench.draft:
+    if bench.project:
         return {"started": False}
     name = bench.session.data_path or bench.session.path
     return replies.status(bench.latest()) | {
@@ -53,6 +65,7 @@ def status(bench: Bench) -> Json:
         "id": bench.id,
         "name": name.name if name else "Session",
         "saved": bench.session.path is not None,
+        "exports": list(export_files(bench.session)),
     }
 
 
@@ -65,9 +78,9 @@ def progress(bench: Bench) -> Json:
 @router.get("/setup")
 def setup(bench: Bench) -> Json:
     """Describe the columns of the file, before the session starts."""
-    if bench.draft is None:
+    if bench.project is None:
         raise InputError("The session has started already.")
-    return replies.setup(bench.draft)
+    return replies.setup(bench.project)
 
 
 @router.post("/setup")
@@ -86,7 +99,7 @@ def ask(bench: Bench) -> Json:
         return {"revision": revision, "view": None, "reason": "Nothing is left to ask."}
     return {
         "revision": revision,
-        "view": _view(query, session.strategy),
+        "view": VIEWS[query.kind],
         "reason": query.reason,
         "rows": query.rows[:ROWS_KEPT],
         "n_rows": len(query.rows),
@@ -112,7 +125,7 @@ def preview(bench: Bench, answer: Answer) -> Json:
         state = session.state
         feedback = read_feedback(answer.feedback, state.history, answer.revision)
         change = session.preview(feedback, answer.author)
-        rules = (item.rule for item in feedback if isinstance(item, RuleLabel))
+        rules = (rule for item in feedback for rule in item.rules)
         sizes = [int(state.data.select(rule).sum()) for rule in rules]
         return replies.change(state, change) | {"rule_sizes": sizes}
 
@@ -122,7 +135,7 @@ def undo(bench: Bench, wanted: Undo) -> Json:
     """Take back a turn."""
     with bench.exclusive() as session:
         before = session.state
-        return replies.change(before, session.undo(before.history.turn(wanted.turn)))
+        return replies.change(before, session.undo(before.history.log.turn(wanted.turn)))
 
 
 @router.get("/case")
@@ -130,22 +143,27 @@ def case(bench: Bench, row: int | None = None, explainer: str | None = None) -> 
     """Return a row in full with its explanation: this row, or the one to label next."""
     with bench.exclusive() as session:
         state, found, reason = session.state, [], ""
+        can_explain = resolve("lime", Explainer).suits(state)
         if row is None:
             if (
                 (query := session.ask())
                 and not query.page
                 and (query.oracle_picks or not query.rows)
             ):
-                query = XAL().propose(state, session.rng("ask")) if state.candidates.size else None
+                strategy = XAL() if can_explain else Uncertainty()
+                query = (
+                    strategy.propose(state, session.rng("ask")) if state.candidates.size else None
+                )
             if query is None:
                 return {"row": None}
             row, reason = query.rows[0], query.reason
             found = [
                 each for each in query.explanations if each.prototype == row and not query.page
             ]
-        if state.model is not None and (explainer or not found):
+        if state.model is not None and (explainer or (can_explain and not found)):
             found = session.explain(explainer or "lime", [row])
-    shown = replies.case(state, state.data.check_row(row), next(iter(found), None))
+    row = state.data.check_row(row)
+    shown = replies.case(state, row, next(iter(found), None), _unused_cells(session, row))
     return shown | {"reason": reason, "status": replies.status(state)}
 
 
@@ -175,7 +193,7 @@ def regions(bench: Bench, explainer: str | None = None, within: str | None = Non
         elif within is not None:
             region = bench.region(within)
             # A tree finds nothing to cut where the model says the same of every row.
-            is_mixed = len(set(state.columns_at(region.rows))) > 1
+            is_mixed = len(set(state.predict(region.rows).columns)) > 1
             found = session.explain(explainer or ("tree" if is_mixed else "medoids"), region)
         else:
             query = None if explainer else session.ask()
@@ -193,11 +211,11 @@ def rule(bench: Bench, region: str) -> Json:
 
 @router.get("/rows")
 def rows(bench: Bench, wanted: Annotated[RowFilter, Query()]) -> Json:
-    """Return a page of the rows that pass some filters."""
+    """Return some of the rows that pass some filters."""
     state = bench.state
     found = find_rows(state, wanted, bench.region(wanted.region) if wanted.region else None)
-    page = replies.rows(state, wanted.of(found))
-    return {"total": len(found), "rows": page, "status": replies.status(state)}
+    shown = replies.rows(state, wanted.of(found))
+    return {"total": len(found), "rows": shown, "status": replies.status(state)}
 
 
 @router.get("/rows/{row}/image")
@@ -216,18 +234,18 @@ def columns(bench: Bench) -> Json:
 
 
 @router.get("/turns")
-def turns(bench: Bench, page: Paged) -> Json:
-    """Return a page of the turns in force, the latest first."""
+def turns(bench: Bench, part: Sliced) -> Json:
+    """Return some of the turns in force, the latest first."""
     told = bench.state.turns
-    return {"total": len(told), "turns": list(map(replies.turn, page.of(told[::-1])))}
+    return {"total": len(told), "turns": list(map(replies.turn, part.of(told[::-1])))}
 
 
 @router.get("/conflicts")
-def conflicts(bench: Bench, page: Paged) -> Json:
-    """Return a page of the rows on which authors disagree, with each author's label."""
+def conflicts(bench: Bench, part: Sliced) -> Json:
+    """Return some of the rows on which authors disagree, with each author's label."""
     state = bench.state
     votes = state.history.conflicts
-    shown = replies.rows(state, page.of(list(votes)))
+    shown = replies.rows(state, part.of(list(votes)))
     listed = [each | {"votes": list(votes[each["row"]].items())} for each in shown]
     return {"total": len(votes), "rows": listed}
 
@@ -236,19 +254,19 @@ def conflicts(bench: Bench, page: Paged) -> Json:
 def export(bench: Bench, name: str) -> Response:
     """Download one of the files that the status lists under `exports`."""
     with bench.exclusive() as session:
-        files = export_files(session.state)
+        files = export_files(session)
     if name not in files:
         raise unknown("export", name, files)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(files[name](), headers=headers, media_type="application/octet-stream")
 
 
-def _view(query: Question, strategy: Strategy) -> str:
-    if strategy.reviews and query.explanations:
-        return "debug"
-    if query.page:
-        return "page"
-    return "overview" if query.regions else "search" if query.oracle_picks else "case"
+def _unused_cells(session: Session, row: int) -> dict[str, str]:
+    """Return what a row of the user's file has in the columns that the model does not use."""
+    if not isinstance(session, ProjectSession):
+        return {}
+    cells, ignored = session.file.cells, columns_of(session.source.columns, "ignore")
+    return {name: cells[name].iloc[row] for name in cells if name in ignored}
 
 
 def _explain_error(request: Request, error: Exception) -> JSONResponse:

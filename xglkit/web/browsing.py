@@ -4,14 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from xglkit.core.errors import InputError
-from xglkit.core.query import Explanation
-from xglkit.core.records import loads
-from xglkit.core.rules import Rule
+from xglkit._utils.errors import InputError
+from xglkit._utils.records import loads
+from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
-from xglkit.data import Images
-from xglkit.data.folders import read_image
-from xglkit.data.pictures import as_png
+from xglkit.data.images.pictures import as_png
+from xglkit.data.rules import Rule
+from xglkit.io.image_folder import read_image
 from xglkit.web.requests import RowFilter
 
 
@@ -29,9 +28,9 @@ def find_rows(state: State, wanted: RowFilter, region: Explanation | None) -> np
 def picture(state: State, row: int, folder: Path | None, most_across: int) -> bytes:
     """Return an image as PNG, from its file if there is one, since the pool's copy is shrunk."""
     data, row = state.data, state.data.check_row(row)
-    if not isinstance(data, Images):
+    if not data.supports("picture"):
         raise InputError("The rows of this session are not images.")
-    if folder is None:
+    if folder is None or not folder.is_dir():
         return as_png(data.picture(row), most_across)
     return as_png(np.asarray(read_image(folder / data.summary(row), most_across)), most_across)
 

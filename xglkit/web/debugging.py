@@ -2,14 +2,14 @@
 
 from fastapi import APIRouter
 
-from xglkit.core import linear
-from xglkit.core.errors import PluginError
+from xglkit._utils.errors import PluginError
+from xglkit._utils.plugins import package, registered, resolve
 from xglkit.core.interfaces import Explainer
-from xglkit.core.plugins import package, registered, resolve
 from xglkit.core.state import State
+from xglkit.models import linear
 from xglkit.web import replies
 from xglkit.web.replies import Json
-from xglkit.web.requests import Paged
+from xglkit.web.requests import Sliced
 from xglkit.web.workbench import Bench
 
 router = APIRouter(prefix="/api")
@@ -47,10 +47,10 @@ def findings(bench: Bench, explainer: str | None = None) -> Json:
 
 
 @router.get("/contradictions")
-def contradictions(bench: Bench, page: Paged) -> Json:
-    """Return a page of the feedback that pulls against other feedback, the latest first."""
+def contradictions(bench: Bench, part: Sliced) -> Json:
+    """Return some of the feedback that pulls against other feedback, the latest first."""
     found = replies.beyond_labels(bench.state.contradictions)
-    return {"total": len(found), "contradictions": list(map(replies.contradiction, page.of(found)))}
+    return {"total": len(found), "contradictions": list(map(replies.contradiction, part.of(found)))}
 
 
 def possible_edits(state: State, feature: str) -> list[str]:

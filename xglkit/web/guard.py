@@ -1,4 +1,4 @@
-"""Keeping out all but the page that has the address."""
+"""Keeping out all but the browser that has the address."""
 
 import secrets
 from collections.abc import Collection
@@ -7,7 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from xglkit.core.limits import MOST_BYTES_IN_A_REQUEST as MOST_BYTES
+from xglkit._utils.limits import MOST_BYTES_IN_A_REQUEST as MOST_BYTES
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'",
@@ -20,7 +20,7 @@ HEADERS = {
 class Guard:
     """Serves an app under a secret first segment of the path, to some host names only.
 
-    With the token in the path, the page's relative links all carry it. A cookie would be sent to
+    With the token in the path, the app's relative links all carry it. A cookie would be sent to
     every other server on the same host, and be refused in a notebook's frame.
     """
 
@@ -43,7 +43,7 @@ class Guard:
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        # Another site can point its own name at this machine, or send a request from its page.
+        # Another site can point its own name at this machine, or send a request of its own.
         if host.partition(":")[0].lower() not in self._hosts:
             return 403, "This host name is not served. Use the address that xglkit printed."
         if headers.get("origin", f"http://{host}") != f"http://{host}":

@@ -6,23 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from xglkit._utils.limits import MOST_CLASSES
+from xglkit._utils.records import encode
 from xglkit.core.change import Change
-from xglkit.core.contradictions import Contradiction
-from xglkit.core.feedback import ConfirmedLabel, Label
-from xglkit.core.history import Turn
-from xglkit.core.limits import MOST_CLASSES
-from xglkit.core.linear import has_weights
-from xglkit.core.query import Explanation
-from xglkit.core.records import encode
+from xglkit.core.conflicts import Contradiction
+from xglkit.core.explanation import Explanation
+from xglkit.core.log import Turn
 from xglkit.core.regions import is_exact
-from xglkit.core.rules import Rule
 from xglkit.core.state import State
-from xglkit.core.wording import in_words
-from xglkit.data import Images
-from xglkit.data.cells import as_labels
-from xglkit.data.formats import spell
-from xglkit.exports.folder import export_files
-from xglkit.opening import Draft
+from xglkit.data.rules import Rule
+from xglkit.io.parsing import as_labels
+from xglkit.models.linear import has_weights
+from xglkit.project.opening import Project
 from xglkit.updates.rule_labels import claims
 
 Json = dict[str, Any]
@@ -33,17 +28,17 @@ N_EXAMPLES, N_TYPICAL, N_GLIMPSED = 5, 4, 2
 ITEMS_OF_A_TURN = 50
 
 
-def setup(draft: Draft) -> Json:
+def setup(project: Project) -> Json:
     """Describe a file's columns, for a person to check."""
 
     def column(name: str) -> Json:
-        cells = draft.file.cells[name]
+        cells = project.file.cells[name]
         distinct = cells[cells != ""].drop_duplicates()
         classes = as_labels(cells).unique() if len(distinct) <= MOST_CLASSES else []
         return {
             "name": name,
-            "kind": draft.guesses[name].kind,
-            "note": draft.guesses[name].note,
+            "kind": project.guesses[name].kind,
+            "note": project.guesses[name].note,
             "examples": [_shortened(value, 70) for value in distinct.head(N_EXAMPLES)],
             "n_distinct": len(distinct),
             "n_empty": int((cells == "").sum()),
@@ -51,26 +46,23 @@ def setup(draft: Draft) -> Json:
         }
 
     return {
-        "name": draft.file.path.resolve().name,
-        "n_rows": len(draft.file.cells),
-        "images": draft.file.images is not None,
-        "session_file": str(draft.path),
-        "columns": list(map(column, draft.guesses)),
+        "name": project.file.path.resolve().name,
+        "n_rows": len(project.file.cells),
+        "images": project.file.images is not None,
+        "session_file": str(project.session_path),
+        "columns": list(map(column, project.guesses)),
     }
 
 
 def status(state: State) -> Json:
     """Sum up a session. There is no accuracy here, since the labelled rows are no fair sample."""
     history, labelled = state.history, Counter(state.labels.values())
-    predicted: Counter[Any] = Counter()
-    if state.model is not None:
-        classes = np.asarray(state.model.classes_).tolist()
-        counts = np.bincount(state.columns_at(state.data.sample), minlength=len(classes))
-        scale = len(state.data) / len(state.data.sample)
-        predicted.update({name: round(scale * n) for name, n in zip(classes, counts, strict=True)})
+    predicted = Counter({} if state.model is None else state.predict().counts)
     # In order of appearance, so that a class keeps its key and colour when another is added.
     ordered = [
-        each for each in dict.fromkeys([*history.names, *state.classes]) if each in state.classes
+        each
+        for each in dict.fromkeys([*history.log.names.ids, *state.classes])
+        if each in state.classes
     ]
     return {
         "revision": history.revision,
@@ -82,13 +74,12 @@ def status(state: State) -> Json:
         "n_conflicts": len(history.conflicts) + len(beyond_labels(state.contradictions)),
         "has_model": state.model is not None,
         "has_weights": state.model is not None and has_weights(state.model),
-        "images": isinstance(state.data, Images),
+        "images": state.data.supports("picture"),
         "classes": [
             {"label": label, "n_labelled": labelled[label], "n_predicted": predicted[label]}
             for label in ordered
         ],
         "ignored": sorted(state.ignored),
-        "exports": list(export_files(state)),
     }
 
 
@@ -98,7 +89,9 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
     by_rule = list(claims(state.feedback, state))
     guesses: Iterable[tuple[Any, Any]] = [(None, None)] * len(listed)
     if state.model is not None and listed:
-        confidence = state.probabilities_at(listed)[range(len(listed)), state.columns_at(listed)]
+        confidence = state.probabilities_at(listed)[
+            range(len(listed)), state.predict(listed).columns
+        ]
         guesses = zip(state.predictions_at(listed).tolist(), confidence.tolist(), strict=True)
 
     def row(number: int, cells: dict[str, str], guess: tuple[Any, Any]) -> Json:
@@ -117,23 +110,19 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
     return list(map(row, listed, (state.data.cells(each, MOST_CELLS) for each in listed), guesses))
 
 
-def case(state: State, row: int, explained: Explanation | None) -> Json:
+def case(state: State, row: int, explained: Explanation | None, unused: Json) -> Json:
     """Describe a row in full, with where its features lie and the explanation of it."""
     data, passages = state.data, state.data.passages(row)
     patches = None
-    if isinstance(data, Images):
+    if data.supports("segments"):
         segments, names = data.segments(row)
         patches = {"segments": segments.tolist(), "features": names}
-    unused = []
-    if data.source and data.original is not None:
-        ignored = (name for name in data.original if data.source.columns.get(name) == "ignore")
-        unused = [[name, _shortened(spell(data.original[name].iloc[row]))] for name in ignored]
     return rows(state, [row])[0] | {
         "cells": [list(cell) for cell in data.cells(row).items() if cell[0] not in passages],
         "columns": [name for name in data.columns if name in data.kinds],
         "passages": list(passages.items()),
         "patches": patches,
-        "unused": unused,
+        "unused": [[name, _shortened(value)] for name, value in unused.items()],
         "explanation": explained and explanation(explained) | _examples(state, explained),
         "rule": explained and encode(explained.rule),
     }
@@ -142,6 +131,7 @@ def case(state: State, row: int, explained: Explanation | None) -> Json:
 def explanation(shown: Explanation) -> Json:
     """Describe an explanation, without its list of rows."""
     return {
+        "kind": shown.kind,
         "prototype": shown.prototype,
         "n_rows": len(shown.rows),
         "prediction": shown.prediction,
@@ -157,7 +147,7 @@ def explanation(shown: Explanation) -> Json:
         "summary": shown.summary,
         "drawing": encode(shown.drawing),
         "choices": [
-            {"title": title, "text": in_words(item), "feedback": encode(item)}
+            {"title": title, "text": item.describe(), "feedback": encode(item)}
             for title, item in shown.choices.items()
         ],
     }
@@ -182,14 +172,14 @@ def finding(state: State, shown: Explanation) -> Json:
 
 def beyond_labels(found: list[Contradiction]) -> list[Contradiction]:
     """Leave out authors' disagreements on a row, which are listed row by row."""
-    return [each for each in found if {type(each.first), type(each.second)} != {Label}]
+    return [each for each in found if each.first.needs_update or each.second.needs_update]
 
 
 def contradiction(shown: Contradiction) -> Json:
     """Describe two pieces of feedback that pull against each other."""
     sides = zip((shown.first, shown.second), shown.turns, strict=True)
     return {
-        "sides": [{"text": in_words(item), "turn": turn or None} for item, turn in sides],
+        "sides": [{"text": item.describe(), "turn": turn or None} for item, turn in sides],
         "outcome": shown.outcome,
     }
 
@@ -226,7 +216,7 @@ def change(state: State, changed: Change) -> Json:
 
 def turn(told: Turn) -> Json:
     """Describe a turn, with the first of its items: a page's exceptions before the rest of it."""
-    items = sorted(told.feedback, key=lambda item: isinstance(item, ConfirmedLabel))
+    items = sorted(told.feedback, key=lambda item: not item.actions)
     return {
         "id": told.id,
         "author": told.author,
@@ -234,8 +224,8 @@ def turn(told: Turn) -> Json:
         "n_items": len(told.feedback),
         "feedback": [
             encode(item)
-            | ({"rule": rule(item.rule)} if hasattr(item, "rule") else {})
-            | {"text": in_words(item)}
+            | ({"rule": rule(item.rules[0])} if item.rules else {})
+            | {"text": item.describe()}
             for item in items[:ITEMS_OF_A_TURN]
         ],
     }

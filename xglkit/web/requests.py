@@ -30,7 +30,7 @@ class Undo(BaseModel, extra="forbid"):
     turn: int = Field(description="Its id.")
 
 
-class Page(BaseModel, extra="forbid"):
+class Slice(BaseModel, extra="forbid"):
     """A part of a long list."""
 
     offset: int = Field(0, ge=0)
@@ -41,10 +41,10 @@ class Page(BaseModel, extra="forbid"):
         return items[self.offset : self.offset + self.limit]
 
 
-Paged = Annotated[Page, Query()]
+Sliced = Annotated[Slice, Query()]
 
 
-class RowFilter(Page):
+class RowFilter(Slice):
     """Which rows to list. A row must pass every filter that is given."""
 
     region: str | None = Field(None, description="The id of a region.")

@@ -11,8 +11,8 @@ from typing import Self
 
 import uvicorn
 
-from xglkit.core.errors import InputError
-from xglkit.opening import Draft
+from xglkit._utils.errors import InputError
+from xglkit.project.opening import Project
 from xglkit.session import Session
 from xglkit.web.api import create_app
 from xglkit.web.guard import Guard
@@ -23,7 +23,7 @@ USUAL_PORT = 8642
 
 
 def serve(
-    session: Session | Draft,
+    session: Session | Project,
     *,
     port: int | None = None,
     host: str = "127.0.0.1",
@@ -36,7 +36,8 @@ def serve(
 
     Parameters
     ----------
-    session : Session
+    session : Session or Project
+        A new project opens on the screen that asks for its columns and classes.
     port : int, optional
         The default is 8642, or a free port if that is taken. 0 picks a free one.
     host : str, default="127.0.0.1"
@@ -51,7 +52,7 @@ def serve(
     -------
     Server
     """
-    if not isinstance(session, Session | Draft):
+    if not isinstance(session, Session | Project):
         raise InputError(f"serve takes a Session; got {type(session).__name__}.")
     in_notebook = "ipykernel" in sys.modules
     server = Server(Workbench(session), host, port)

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from xglkit.core.quality import Estimate, Interval, audited_rows
+from xglkit.audit.estimate import Estimate, Interval, audited_rows
 from xglkit.core.query import Query
 from xglkit.core.state import State
 from xglkit.stopping import DiminishingReturns

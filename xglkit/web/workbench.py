@@ -6,20 +6,19 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from xglkit.core.errors import InputError
-from xglkit.core.feedback import Feedback, RenameClass
+from xglkit._utils.errors import InputError
+from xglkit._utils.progress import Progress, watching
+from xglkit._utils.records import decode
+from xglkit.core.explanation import Explanation
 from xglkit.core.history import History
-from xglkit.core.progress import Progress, watching
-from xglkit.core.query import Explanation
-from xglkit.core.records import decode
 from xglkit.core.state import State
-from xglkit.opening import Draft
+from xglkit.feedback.base import Feedback, translated
+from xglkit.project.opening import Project
 from xglkit.session import Session
 
 #: How many regions are kept, times the rows in the pool. That bounds their memory.
@@ -29,8 +28,8 @@ REGION_BUDGET = 50_000_000
 class Workbench:
     """Lets requests take turns at a session, while others read its last state without waiting."""
 
-    def __init__(self, work: Session | Draft):
-        self._work = work
+    def __init__(self, work: Session | Project):
+        self._work = work.open() if isinstance(work, Project) and not work.needs_setup else work
         self._lock = threading.Lock()
         #: How far the request that holds the session has come, if its model says.
         self.progress: Progress | None = None
@@ -38,14 +37,14 @@ class Workbench:
         self._random_id = secrets.token_hex(8)
 
     @property
-    def draft(self) -> Draft | None:
-        """The session to be, until its first screen is filled in."""
-        return self._work if isinstance(self._work, Draft) else None
+    def project(self) -> Project | None:
+        """The project, until its first screen is filled in."""
+        return self._work if isinstance(self._work, Project) else None
 
     @property
     def session(self) -> Session:
         """The session. Only `exclusive` may change it."""
-        if isinstance(self._work, Draft):
+        if isinstance(self._work, Project):
             raise InputError("The session has not started. Set up its columns and classes first.")
         return self._work
 
@@ -62,11 +61,11 @@ class Workbench:
         return lasting if path else self._random_id
 
     def start(self, kinds: Mapping[str, str], classes: Sequence[str]) -> None:
-        """Turn the draft into a session."""
+        """Start the session, with the first screen filled in."""
         with self._working():
-            if self.draft is None:
+            if self.project is None:
                 raise InputError("The session has started already. Reload the page to join it.")
-            self._work = self.draft.start(kinds, classes)
+            self._work = self.project.open(kinds, classes)
 
     @contextmanager
     def exclusive(self) -> Iterator[Session]:
@@ -83,7 +82,7 @@ class Workbench:
         return self.state
 
     def keep(self, region: Explanation) -> str:
-        """Hold on to a region, so that it can be paged through after the model has moved on."""
+        """Hold on to a region, so that its rows can be listed after the model has moved on."""
         name = secrets.token_hex(8)
         self._regions[name] = region
         while len(self._regions) > min(max(REGION_BUDGET // len(self.state.data), 50), 2000):
@@ -113,19 +112,17 @@ Bench = Annotated[Workbench, Depends(_workbench)]
 
 
 def read_feedback(items: Sequence[Any], history: History, revision: int | None) -> list[Feedback]:
-    """Rebuild feedback from JSON, following any renaming since the revision that was shown."""
+    """Rebuild feedback from JSON, following any renaming or merge since some revision."""
     try:
-        feedback = [decode(item) for item in items]
+        feedback = [decode(item, validate=False) for item in items]
     except (TypeError, ValueError) as error:
         raise InputError(f"The feedback is not well formed: {error}") from error
     if revision is None:
         return feedback
-    return [_brought_up_to_date(item, history, revision) for item in feedback]
+    return [_in_present_names(item, history, revision) for item in feedback]
 
 
-def _brought_up_to_date(item: Any, history: History, revision: int) -> Any:
-    if isinstance(item, RenameClass):
-        return replace(item, old=history.present_name(item.old, revision))
-    if hasattr(item, "label"):
-        return item.renamed(item.label, history.present_name(item.label, revision))
-    return item
+def _in_present_names(item: Any, history: History, revision: int) -> Any:
+    if not isinstance(item, Feedback):
+        return item  # for `tell` to refuse
+    return translated(item, {c: history.present_name(c, revision) for c in item.named_classes})

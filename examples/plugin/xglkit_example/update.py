@@ -12,6 +12,13 @@ class Doubt(xk.Feedback):
     """The oracle is not sure of the label that it gave this row."""
 
     row: int
+    row_fields = ("row",)
+
+    def describe(self):
+        return f"The label of row {self.row} is in doubt"
+
+    def claims(self, probe):
+        return ()  # it says how to train, and nothing about what a model must predict
 
 
 class Discount(xk.Update):

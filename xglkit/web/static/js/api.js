@@ -1,4 +1,4 @@
-// Requests. Their addresses are relative, so they carry the token that the page's own has.
+// Requests. Their addresses are relative, so they carry the token that the workbench's own has.
 
 export class Refusal extends Error {
   constructor(message, status) {

@@ -1,4 +1,4 @@
-// Starting the page.
+// Starting the workbench.
 
 import { undoLast } from "./answers.js";
 import { addClass } from "./classes.js";
@@ -6,7 +6,8 @@ import { stayInTouch } from "./connection.js";
 import { byId, fill, h } from "./dom.js";
 import { listenForKeys, showShortcuts } from "./keys.js";
 import { empty } from "./parts.js";
-import { go, PLACES, reload, show, viewKeys } from "./router.js";
+import { PLACES } from "./places.js";
+import { go, reload, show, viewKeys } from "./router.js";
 import { applyTheme, showSidebar } from "./sidebar.js";
 import { on, refreshStatus, store } from "./store.js";
 import { followSuggestions, suggested } from "./suggestion.js";

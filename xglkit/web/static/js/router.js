@@ -5,6 +5,7 @@
 
 import { byId, fill, h } from "./dom.js";
 import { empty } from "./parts.js";
+import { place } from "./places.js";
 import { signal } from "./store.js";
 import { caseView } from "./views/case.js";
 import { debugView } from "./views/debug.js";
@@ -16,27 +17,21 @@ import { qualityView } from "./views/quality.js";
 import { regionView } from "./views/region.js";
 import { searchView } from "./views/search.js";
 
-export const PLACES = {
-  page: { title: "One page", key: "t", view: pageView },
-  case: { title: "One case", key: "c", view: caseView },
-  overview: { title: "Model overview", key: "o", view: overviewView },
-  debug: { title: "Debug", key: "b", view: debugView },
-  search: { title: "Search", key: "/", view: searchView },
-  quality: { title: "Quality", key: "q", view: qualityView },
-  history: { title: "History", key: "h", view: historyView },
-  export: { title: "Export", key: "e", view: exportView },
+const VIEWS = {
+  page: pageView,
+  case: caseView,
+  overview: overviewView,
+  debug: debugView,
+  search: searchView,
+  quality: qualityView,
+  history: historyView,
+  export: exportView,
 };
 
 let current = {};
 let latestRequest = 0;
 
 export const viewKeys = () => current.keys;
-
-/** The entry of PLACES that the address lies in. */
-export function place() {
-  const [name] = location.hash.slice(1).split("/");
-  return name === "region" ? "overview" : Object.hasOwn(PLACES, name) ? name : "case";
-}
 
 export function go(name) {
   if (location.hash === `#${name}`) show();
@@ -52,9 +47,7 @@ export async function show() {
   current = {};
   Object.assign(main, { inert: true, ariaBusy: "true" });
   signal("place");
-  const view = await (name === "region" ? regionView : PLACES[place()].view)(argument).catch(
-    failure,
-  );
+  const view = await (name === "region" ? regionView : VIEWS[place()])(argument).catch(failure);
   if (request !== latestRequest) return;
   current = view;
   Object.assign(fill(main, view.element), { inert: false, ariaBusy: "false" });

@@ -7,7 +7,7 @@ import { byId, fill, h } from "./dom.js";
 import { count, number, percent } from "./format.js";
 import { showShortcuts } from "./keys.js";
 import { chip, kbd, meter } from "./parts.js";
-import { PLACES, place } from "./router.js";
+import { PLACES, place } from "./places.js";
 import { storage } from "./storage.js";
 import { on, store } from "./store.js";
 import { range } from "./views/quality.js";

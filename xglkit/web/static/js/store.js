@@ -1,4 +1,4 @@
-// The session's status as last heard, and the signals that the parts of the page share.
+// The session's status as last heard, and the signals that the parts of the workbench share.
 
 import { get } from "./api.js";
 
@@ -8,7 +8,7 @@ const signals = new EventTarget();
 export const on = (name, listener) => signals.addEventListener(name, listener);
 
 /**
- * Tell the page that the "status" or the "place" has changed, or that the view should "reload"
+ * Announce that the "status" or the "place" has changed, or that the view should "reload"
  * what it shows, or "restart" with whatever comes next.
  */
 export const signal = (name) => signals.dispatchEvent(new Event(name));

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { byId, fill, h } from "./dom.js";
 import { kbd } from "./parts.js";
-import { PLACES, place } from "./router.js";
+import { PLACES, place } from "./places.js";
 import { on } from "./store.js";
 
 let query = null;

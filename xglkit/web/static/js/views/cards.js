@@ -10,7 +10,7 @@ export const known = new Map();
 /** Draw regions. `markOf` says how one differs from last time, if it does. */
 export function cards(regions, status, { parent, markOf = () => null } = {}) {
   for (const region of regions) known.set(region.id, { ...region, parent });
-  const shared = regions[0].notes.filter((note) =>
+  const shared = (regions[0]?.notes ?? []).filter((note) =>
     regions.every(({ notes }) => notes.includes(note)),
   );
   const card = (region) => {
@@ -24,6 +24,7 @@ export function cards(regions, status, { parent, markOf = () => null } = {}) {
         (status.images
           ? h("small", `Brightness: ${region.rule.text}`)
           : conditions(region.rule, region.exact)),
+      region.summary && h("p", region.summary),
       region.notes.map((note) => !shared.includes(note) && h("small", note)),
       h(
         "div.stack.tight.figures",

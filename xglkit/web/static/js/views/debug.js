@@ -7,22 +7,18 @@ import { chip, empty, excerpt, heading, select } from "../parts.js";
 import { storage } from "../storage.js";
 import { signal, store } from "../store.js";
 import { isReviewing } from "../suggestion.js";
+import { ASKED, explainerOptions } from "./explainers.js";
 import { known } from "./cards.js";
 import { disableByWord, drawing } from "./drawings.js";
 import { editWeight } from "./weights.js";
 
-const ASKED = ["", "As the strategy suggests"];
-
 export async function debugView() {
   if (!store.status.has_model)
     return { element: empty("There is no model yet", "Label a row of each of two classes.") };
-  const { explainers } = await get("explainers");
-  const options = explainers
-    .filter(({ name, scope }) => scope === "findings" || name === "errors")
-    .map(({ name, title }) => [name, title]);
+  const options = await explainerOptions("findings");
   if (isReviewing()) options.unshift(ASKED);
-  const usual = isReviewing() ? "" : "reliance";
-  const explainer = options.some(([name]) => name === storage.findings) ? storage.findings : usual;
+  const wanted = [storage.findings, "", "reliance", options[0]?.[0]];
+  const explainer = wanted.find((each) => options.some(([name]) => name === each));
   const { findings, status } = await get("findings", { explainer });
 
   const choose = (name) => {
@@ -64,7 +60,7 @@ function finding(shown, status) {
       },
       title,
     );
-  const isCase = !id && !choices.length;
+  const isCase = shown.kind === "local";
   const reason = ({ description, weight }) =>
     h("span.reason", { class: [weight < 0 && "opposing"] }, weight < 0 ? "− " : "+ ", description);
   const cited = shown.rule ?? { features: weights.map(({ feature }) => feature) };

@@ -6,17 +6,12 @@ import { empty, heading, select } from "../parts.js";
 import { storage } from "../storage.js";
 import { signal, store } from "../store.js";
 import { cards } from "./cards.js";
+import { ASKED, explainerOptions } from "./explainers.js";
 import { marker } from "./marks.js";
 
-const EXPLAINERS = [
-  ["", "As the strategy suggests"],
-  ["medoids", "Clusters of similar rows"],
-  ["tree", "Exact rules: a tree"],
-  ["rules", "Exact rules: a list"],
-];
-
 export async function overviewView() {
-  const explainer = storage.explainer ?? "";
+  const options = [ASKED, ...(await explainerOptions("regions"))];
+  const explainer = options.some(([name]) => name === storage.explainer) ? storage.explainer : "";
   const { regions, status } = await get("regions", { explainer });
   if (!status.has_model) return { element: noModel() };
 
@@ -31,7 +26,7 @@ export async function overviewView() {
   const grouping = h(
     "label.line",
     h("small", "Regions"),
-    select("Regions", EXPLAINERS, explainer, choose),
+    select("Regions", options, explainer, choose),
   );
   return { element: h("div.stack", heading("Model overview", text, grouping), element), keys };
 }

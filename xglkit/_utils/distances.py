@@ -1,0 +1,30 @@
+"""Euclidean distances between rows, dense or sparse."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from xglkit._utils.inputs import Inputs, dense
+
+MOST_DENSE_CELLS = 2_000_000
+
+
+def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
+    """Return the Euclidean distances between rows, dense or sparse."""
+    return np.sqrt(squared_distances(A, B))
+
+
+def squared_distances(A: Inputs, B: Inputs = None) -> np.ndarray:
+    """Return their squares, in single precision."""
+    other = A if B is None else B
+    # A product of sparse matrices is slow where it comes out dense.
+    if sparse.issparse(A) and other.shape[0] > 100 and A.nnz > A.shape[0] * A.shape[1] / 20:
+        A, other = dense(A), dense(other)
+    elif sparse.issparse(other) and other.shape[0] * other.shape[1] < MOST_DENSE_CELLS:
+        other = dense(other)
+    squares = safe_sparse_dot(A, -2 * other.T, dense_output=True)
+    squares += row_norms(A, squared=True)[:, None]
+    squares += row_norms(other, squared=True)
+    if B is None:
+        np.fill_diagonal(squares, 0)
+    return np.maximum(squares, 0, dtype=np.float32)

@@ -1,0 +1,164 @@
+"""Estimating the model's quality on the pool from an audit."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit._utils.errors import InputError, check_number
+from xglkit._utils.labels import LabelValue
+from xglkit._utils.randomness import generator
+from xglkit.core.state import State
+from xglkit.feedback.labels import AuditLabel, Label
+
+N_DRAWS = 2000
+#: One imagined row joins the audit, so that seeing no mistake is not taken to prove none. This much
+#: of it is a mistake in the best, middle and worst case. That lies between Jeffreys' interval,
+#: which may cover too seldom, and Clopper and Pearson's, which is needlessly wide.
+PRIOR = np.array([[1 / 3], [1 / 2], [2 / 3]])
+
+
+class Interval(NamedTuple):
+    """An estimate of a share, and the bounds within which the truth probably lies."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+class ClassQuality(NamedTuple):
+    """How well the model does on one class. Precision is None if no row is predicted so."""
+
+    precision: Interval | None
+    recall: Interval
+    f1: Interval
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The model's quality on the whole pool.
+
+    Attributes
+    ----------
+    accuracy : float
+    low, high : float
+        The interval of the accuracy.
+    n_rows : int
+        The number of audited rows.
+    classes : dict of label to ClassQuality
+        Each class's ``precision``, ``recall`` and ``f1``, as ``(estimate, low, high)``.
+    """
+
+    accuracy: float
+    low: float
+    high: float
+    n_rows: int
+    classes: dict[LabelValue, ClassQuality]
+
+    def __str__(self) -> str:
+        overall = Interval(self.accuracy, self.low, self.high)
+        lines = [
+            f"{label}: precision {each.precision or 'undefined'}, recall {each.recall}"
+            for label, each in self.classes.items()
+        ]
+        return "\n  ".join([f"Accuracy {overall} from {self.n_rows} audited rows.", *lines])
+
+
+def audited_rows(state: State) -> list[int]:
+    """Return the audited rows that were drawn from the pool as it is now."""
+    return [row for row in state.history.audit if row not in state.history.log.stale_audit]
+
+
+def estimate_quality(state: State, confidence: float) -> Estimate:
+    """Count the rows whose label is known, and estimate the others from the audited ones."""
+    if not (audited := audited_rows(state)):
+        if not state.is_unlabelled.any():
+            raise InputError("No unlabelled row is left to audit. Score the model on other rows.")
+        since = " since rows were added" * bool(state.history.audit)
+        raise InputError(f"No row is audited{since}. Tell an AuditLabel for each of `audit(20)`.")
+    tail = (1 - check_number("confidence", confidence)) / 2
+    audit = _Audit(state, generator(state.history.start.seed, "quality"))
+
+    def interval(hits: np.ndarray, misses: np.ndarray) -> Interval:
+        """Bound a share. Each argument has a row for the best case, the middle and the worst."""
+        total = hits + misses
+        best, middle, worst = np.divide(hits, total, out=np.zeros(total.shape), where=total > 0)
+        low, high = np.quantile(worst[1:], tail), np.quantile(best[1:], 1 - tail)
+        return Interval(*map(float, (middle[0], min(low, middle[0]), max(high, middle[0]))))
+
+    def of_class(label: LabelValue) -> ClassQuality:
+        claimed, real = state.predictions == label, audit.truth == label
+        false = audit.count(claimed, ~real, audit.taught & ~real)
+        missed = audit.count(~claimed, real, audit.taught & real)
+        found = claimed.sum() - false
+        precision = interval(found, false) if claimed.any() else None
+        return ClassQuality(precision, interval(found, missed), interval(2 * found, false + missed))
+
+    wrong = audit.count(
+        np.ones(len(state.data), bool), state.predictions != audit.truth, audit.taught
+    )
+    classes = {label: of_class(label) for label in state.classes}
+    return Estimate(*interval(len(state.data) - wrong, wrong), len(audited), classes)
+
+
+class _Audit:
+    """What is known of the true labels, and how many unknown rows each audited one stands for.
+
+    Attributes
+    ----------
+    truth : ndarray
+        The label of each row that has one, and the model's prediction for the others.
+    taught : ndarray of bool
+        The rows that may have been mistakes until they were labelled, after the audit began.
+    """
+
+    def __init__(self, state: State, rng: Generator):
+        history, self._rng = state.history, rng
+        known = history.audit | history.labels
+        self.truth = state.predictions.astype(object)
+        self.truth[list(known)] = list(known.values())
+        self._is_known = np.isin(np.arange(len(state.data)), list(known))
+        self.taught = np.isin(np.arange(len(state.data)), _taught_since_audit(state))
+
+        self._audited = np.array(audited_rows(state))
+        odds = np.array([history.log.audit_odds.get(row, 1.0) for row in self._audited.tolist()])
+        n_drawn_from = len(state.data) - len(known) + len(odds)
+        # One over its chance, less the row itself, whose label is known.
+        self._weights = (n_drawn_from / len(odds) / odds - 1).clip(1e-3)
+
+    def count(self, among: np.ndarray, is_wrong: np.ndarray, taught: np.ndarray) -> np.ndarray:
+        """Return the number of mistakes among some rows: its estimate, and then random draws.
+
+        Teaching cannot reach an audited row. So the audit also speaks for the mistakes that were
+        put right by labelling other rows, and overstates those that are left. The three rows of
+        the result take it that all of the `taught` were such, half of them, and none.
+        """
+        n_unknown = (among & ~self._is_known).sum()
+        inside = among[self._audited]
+        weights, wrong = self._weights[inside], is_wrong[self._audited][inside]
+        # The imagined row weighs what a typical unknown row's would. That is at least an even share
+        # of them, which matters when the audited rows were sure to be drawn and stand for none.
+        typical = (weights**2).sum() / weights.sum() if inside.any() else 1.0
+        typical = max(typical, n_unknown / (len(weights) + 1))
+        bad = self._mass(weights[wrong], PRIOR, typical)
+        good = self._mass(weights[~wrong], 1 - PRIOR, typical)
+        estimate = weights[wrong].sum() / weights.sum() if inside.any() else 0.5
+        draws = self._rng.binomial(n_unknown, bad / (bad + good))
+        unknown = np.column_stack([np.full(len(PRIOR), estimate * n_unknown), draws])
+        put_right = (taught & ~(among & is_wrong)).sum() * np.array([[1], [0.5], [0]])
+        return (among & is_wrong & self._is_known).sum() + (unknown - put_right).clip(0)
+
+    def _mass(self, weights: np.ndarray, prior: np.ndarray, typical: float) -> np.ndarray:
+        """Draw from the gamma that has the mean and variance of a weighted count."""
+        mean, variance = weights.sum() + prior * typical, (weights**2).sum() + prior * typical**2
+        return self._rng.gamma(mean**2 / variance, variance / mean, (len(prior), N_DRAWS))
+
+
+def _taught_since_audit(state: State) -> list[int]:
+    first = next(i for i, item in enumerate(state.feedback) if isinstance(item, AuditLabel))
+    # A confirmed prediction costs no action, and was no mistake.
+    return [e.row for e in state.feedback[first:] if isinstance(e, Label) and e.actions]

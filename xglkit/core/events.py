@@ -1,0 +1,150 @@
+"""The events of a session, which are what its file holds."""
+
+from collections.abc import Hashable
+from dataclasses import field
+
+from xglkit._utils.labels import LabelValue
+from xglkit._utils.records import Record, record
+from xglkit.core.query import Query
+from xglkit.feedback.base import Feedback
+
+
+@record
+class Source(Record):
+    """A data file or a folder of images, and how to read it again in the same way.
+
+    Attributes
+    ----------
+    path : str
+        Relative to the folder of the session file, so that the two can move together.
+    columns : dict of str to str
+        The kind of each column.
+    model : str or None
+        The file of the trained model that the session started from, relative in the same way.
+    model_digest : str
+        The SHA-256 of that file.
+    as_pandas_reads : bool
+        Whether categories are left as pandas reads them, for a model that was trained elsewhere.
+    updates : tuple of str
+        The names of the updates that the session has beside the default ones.
+    embedder : str or None
+        The transformer that embeds texts: its name on the hub, or a folder, relative as above.
+    network : bool
+        Whether the model is the ready-made neural network for the data.
+    data_type : str or None
+        The name of a data type to use instead of the one that suits the columns.
+    levels : dict of str to tuple of str
+        How the levels of each category are spelt.
+    image_shape : tuple of int or None
+        The size to which images are brought.
+    keys : str
+        The key of each row, as `RowKeys.packed`. Empty in a file of format 1 or 2.
+    """
+
+    path: str
+    columns: dict[str, str]
+    model: str | None = None
+    model_digest: str = ""
+    as_pandas_reads: bool = False
+    updates: tuple[str, ...] = ()
+    embedder: str | None = None
+    network: bool = False
+    data_type: str | None = None
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    image_shape: tuple[int, ...] | None = None
+    keys: str = field(default="", repr=False)
+
+
+@record
+class Started(Record):
+    """The first event: the settings, and the data that the row numbers refer to."""
+
+    seed: int
+    classes: tuple[LabelValue, ...]
+    labels: dict[int, LabelValue]
+    n_rows: int
+    fingerprint: str
+    source: Source | None = None
+    descriptions: dict[LabelValue, str] = field(default_factory=dict)
+
+
+@record
+class Asked(Record):
+    """A query was shown."""
+
+    query: Query
+
+
+@record
+class Told(Record):
+    """Feedback was given. It names rows and classes as they were at the time."""
+
+    feedback: tuple[Feedback, ...]
+    author: str | None = None
+    change: float | None = None
+    key: Hashable = None
+
+
+@record
+class Undone(Record):
+    """A turn was taken back. It is named by its id.
+
+    With `by_name`, as in formats 1 and 2, undoing a renaming gives the old name to whichever class
+    has the new one, and to none if a later turn has changed it.
+    """
+
+    turn: int
+    by_name: bool = False
+
+
+@record
+class Drawn(Record):
+    """Rows were drawn for an audit, each with its chance as a multiple of an even one."""
+
+    odds: dict[int, float]
+
+
+@record
+class Grown(Record):
+    """Rows were appended to the pool, some perhaps with starting labels."""
+
+    n_rows: int
+    fingerprint: str
+    labels: dict[int, LabelValue]
+
+
+@record
+class Moved(Record):
+    """Rows of the data file were sorted, deleted, edited or inserted.
+
+    Attributes
+    ----------
+    n_rows : int
+    fingerprint : str
+    labels : dict of int to label
+        The starting labels of the new rows.
+    positions : dict of int to int
+        Where each row that the session names is now, if it has moved. A row that is gone has a
+        negative position, so that its answers wait for it to come back.
+    n_added : int
+        How many rows are new.
+    inapplicable : tuple of Feedback
+        The items that name a word or a level which no row has any more.
+    """
+
+    n_rows: int
+    fingerprint: str
+    labels: dict[int, LabelValue]
+    positions: dict[int, int]
+    n_added: int
+    inapplicable: tuple[Feedback, ...] = ()
+
+
+@record
+class Reread(Record):
+    """The data file was read again, and its keys, its place or the updates had changed."""
+
+    source: Source
+
+
+Event = Asked | Told | Undone | Drawn | Grown | Moved | Reread

@@ -1,0 +1,87 @@
+"""The third part of a data type: its rows as a person reads and searches them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from textwrap import shorten
+
+import numpy as np
+import pandas as pd
+
+from xglkit._utils import html
+from xglkit._utils.inputs import dense
+from xglkit.data.pool import Pool, optional
+
+
+class Display(Pool):
+    """The part of `Data` that writes rows out."""
+
+    #: What `search` looks through, if not `frame`: for instance all the columns of a file.
+    searchable: pd.DataFrame | None = None
+
+    def show(self, row: int) -> str:
+        """Write a row out for a person."""
+        return " ".join(map(str, np.ravel(dense(self.take([row])))))
+
+    def summary(self, row: int) -> str:
+        """Write a row out on one line."""
+        return " ".join(self.show(row).split())[:300]
+
+    def levels(self, column: str) -> list[str]:
+        """Return the values that the default model knows of a category, the commonest first."""
+        return []
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        """Write out each value of a row for a person, or only the first few."""
+        return {"content": self.summary(row)}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        """Return each text of a row piece by piece, with the feature that a piece is, if any."""
+        return {}
+
+    def search(self, text: str) -> np.ndarray:
+        """Return the mask of the rows that hold every word of a text, in any letter case."""
+        mask = np.ones(len(self), dtype=bool)
+        for word in text.encode(errors="replace").decode().casefold().split():
+            found = np.zeros(len(self), dtype=bool)
+            for codes, values in self._searched:
+                found |= values.str.contains(word, regex=False).to_numpy()[codes]
+            mask &= found
+        return mask
+
+    def frame(self) -> pd.DataFrame:
+        """Return the pool as a table that a person can read."""
+        return pd.DataFrame([self.cells(row) for row in range(len(self))])
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        """Return a row as HTML, with features marked by weights from -1 to 1 where they can be."""
+        return html.text(self.summary(row))
+
+    def thumbnail(self, row: int) -> str:
+        """Return a row as HTML that fits in a table's cell."""
+        return html.text(shorten(f"row {row}: {self.summary(row)}", 120, placeholder=" ..."))
+
+    @optional
+    def picture(self, row: int, weights: Mapping[str, float] | None = None) -> np.ndarray:
+        """Return a row as an 8-bit RGB image, tinted by the weights of an explanation."""
+        raise NotImplementedError
+
+    @optional
+    def segments(self, row: int) -> tuple[np.ndarray, list[str]]:
+        """Return the number of each pixel's feature in a `picture`, and the features' names."""
+        raise NotImplementedError
+
+    @cached_property
+    def _searched(self) -> list[tuple[np.ndarray, pd.Series]]:
+        """Each column's distinct values as text, and which of them each row has."""
+        table = self.frame() if self.searchable is None else self.searchable
+        return [_folded(cells) for _, cells in table.items()]
+
+
+def _folded(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    if cells.dtype.kind == "f":  # Arrow writes them ten times as fast
+        cells = cells.astype("double[pyarrow]").astype("large_string[pyarrow]")
+    codes, distinct = pd.factorize(cells.astype("str").fillna(""))
+    values = pd.Series(distinct)
+    # Only Python knows that "ß" is "ss", and it is slow.
+    beyond_ascii = values[~values.str.isascii()].str.casefold()
+    return codes, beyond_ascii.reindex(values.index).fillna(values.str.lower())

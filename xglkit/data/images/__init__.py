@@ -1,0 +1,1 @@
+"""Images, whose features are patches or superpixels."""

@@ -1,0 +1,190 @@
+"""The first part of a data type: its rows, and those rows as numbers."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from numbers import Integral
+from typing import Any, ParamSpec, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from xglkit._utils.errors import InputError
+from xglkit._utils.inputs import Inputs, Rows, stack, take
+from xglkit._utils.lru import LRUCache
+from xglkit._utils.randomness import at_most, generator
+from xglkit.models.defaults import HalfBalancedLogistic
+from xglkit.models.transform_cache import TransformCache
+
+#: The most rows that a turn looks at. A region of a thousandth of the pool has 50 of them.
+SAMPLE_SIZE = 50_000
+
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def optional(method: Callable[P, T]) -> Callable[P, T]:
+    """Mark a method that a data type may leave out. Calling it then says what is missing."""
+
+    @wraps(method)
+    def refuse(*arguments: P.args, **options: P.kwargs) -> T:
+        owner = arguments[0] if isinstance(arguments[0], type) else type(arguments[0])
+        task = (method.__doc__ or "").partition("\n")[0]
+        raise InputError(
+            f"{owner.__name__} data does not support this. It would need the method "
+            f"`{method.__name__}`: {task}"
+        )
+
+    vars(refuse)["is_optional"] = True
+    return refuse
+
+
+class Pool(ABC):
+    """The part of `Data` that holds the rows, and passes them to models.
+
+    Attributes
+    ----------
+    X : DataFrame, ndarray or CSR matrix
+        The rows as models receive them.
+    columns : tuple of str
+        The features that have a value in every row. Words, which come and go, are not among them.
+    """
+
+    X: Inputs
+    columns: tuple[str, ...] = ()
+    #: Inverse regularisation of the default model. Rows of unit length need a large value.
+    default_C: float = 10.0
+
+    def __init__(self, X: Inputs):
+        if 0 in X.shape:
+            raise InputError(f"X is empty: its shape is {X.shape}.")
+        self.X = X
+        #: For what components work out from the rows alone, such as distances within a sample.
+        self.cache = LRUCache(8)
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> Self:
+        """Return the pool that the columns of a file make, for ``xglkit teach --data-type``."""
+        return cls(frame)
+
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    def take(self, rows: Rows) -> Inputs:
+        """Return these rows as input for a model."""
+        return take(self.X, rows)
+
+    def fingerprint(self) -> str:
+        """Return a digest that changes with any value, column name or the order of the rows."""
+        digest = hashlib.sha256()
+        for chunk in self.content():
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    def check_row(self, row: object) -> int:
+        """Return a row number as an int, or raise `InputError`."""
+        if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < len(self):
+            raise InputError(
+                f"Unknown row {row!r}. A row is a position in X, from 0 to {len(self) - 1}."
+            )
+        return int(row)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Whether each column of a table is a number, date, category or text."""
+        return {}
+
+    def like(self, X: Any) -> Self:
+        """Return other input as a pool with the same kinds of feature."""
+        return type(self)(X)
+
+    def subset(self, rows: Rows) -> Self:
+        """Return these rows as a pool of their own, which knows nothing of the others."""
+        return self.like(self.take(rows))
+
+    @cached_property
+    def encoder(self) -> Any:
+        """The frozen transformer, fitted to the whole pool, that turns input into numbers."""
+        return FrozenEstimator(self.fit_encoder())
+
+    @cached_property
+    def vectors(self) -> Inputs:
+        """The pool as numbers on a common scale, dense or sparse, for measuring distances."""
+        return self._encode(slice(None))
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """The rows that a turn looks at, in order: all of them, or a fixed 50,000."""
+        return at_most(SAMPLE_SIZE, np.arange(len(self)), generator(0, "sample"))
+
+    def in_sample(self, rows: Rows) -> np.ndarray | None:
+        """Return the positions of some rows in `sample`, or None unless all are in it."""
+        if len(self.sample) == len(self):
+            return np.asarray(rows, dtype=int)
+        positions = self._sample_positions[rows]
+        return positions if positions.min(initial=0) >= 0 else None
+
+    def vectors_at(self, rows: Rows) -> Inputs:
+        """Return some rows of `vectors`, without encoding the whole of a large pool."""
+        if rows is self.sample:
+            return self._sample_vectors
+        rows = np.asarray(rows, dtype=int)
+        positions = self._sample_positions[rows]
+        if not (is_outside := positions < 0).any():
+            return self._sample_vectors[positions]
+        parts = [self._sample_vectors[positions[~is_outside]], self._encode(rows[is_outside])]
+        return stack(parts)[np.argsort(np.argsort(is_outside, kind="stable"))]
+
+    def transformed(self, steps: list[Any], *, sampled: bool = False) -> Inputs:
+        """Return the pool or its sample after these transformers, reusing earlier work."""
+        sampled = sampled and len(self.sample) < len(self)
+        memory = self._transformed_sample if sampled else self._transformed
+        if steps and steps[0] is vars(self).get("encoder"):
+            memory.know(steps[:1], self._sample_vectors if sampled else self.vectors)
+        return memory.by(steps)
+
+    def default_estimator(self) -> Pipeline:
+        """Return the model to use when the user brings none."""
+        classifier = HalfBalancedLogistic(C=self.default_C, max_iter=1000)
+        return Pipeline([("encode", self.encoder), ("classify", classifier)])
+
+    def adapt(self, estimator: Any) -> Any:
+        """Return the user's estimator, behind any steps that it needs to take this input."""
+        return estimator
+
+    def supports(self, method: str) -> bool:
+        """Tell whether this data type has implemented an optional method, such as "vary"."""
+        return not getattr(getattr(self, method), "is_optional", False)
+
+    @abstractmethod
+    def content(self) -> Iterable[bytes]:
+        """Yield the values in a form that does not depend on dtypes or library versions."""
+
+    @abstractmethod
+    def fit_encoder(self) -> Any:
+        """Return a transformer fitted to the pool."""
+
+    def _encode(self, rows: np.ndarray | slice) -> Inputs:
+        return self.encoder.transform(take(self.X, rows))
+
+    @cached_property
+    def _sample_positions(self) -> np.ndarray:
+        positions = np.full(len(self), -1, dtype=np.int32)
+        positions[self.sample] = np.arange(len(self.sample))
+        return positions
+
+    @cached_property
+    def _sample_vectors(self) -> Inputs:
+        return self.vectors if len(self.sample) == len(self) else self._encode(self.sample)
+
+    @cached_property
+    def _transformed(self) -> TransformCache:
+        return TransformCache(self.X)
+
+    @cached_property
+    def _transformed_sample(self) -> TransformCache:
+        return TransformCache(self.take(self.sample))

@@ -1,0 +1,1 @@
+"""Tables, whose features are columns and the words of any text columns."""

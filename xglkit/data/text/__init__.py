@@ -1,0 +1,1 @@
+"""Raw text, whose features are words."""

@@ -1,0 +1,69 @@
+"""Scoring a text's neighbours without writing them out, for models that only count words."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
+
+from xglkit._utils.inputs import Inputs
+from xglkit.data.features import CELLS_AT_ONCE, Neighbours
+from xglkit.data.text.words import Document, erase_words, is_unspaced, terms
+from xglkit.models import linear
+from xglkit.models.pipelines import split, transform
+from xglkit.models.scores import probabilities
+from xglkit.models.transform_cache import is_stock_vectoriser, weighed
+
+N_CHECKED = 8
+
+
+def score_in_vector_space(model: Any, text: str, neighbours: Neighbours) -> np.ndarray | None:
+    """Return the neighbours' class probabilities, or None if the model needs real texts."""
+    steps, final = split(model)
+    steps = [step.estimator if isinstance(step, FrozenEstimator) else step for step in steps]
+    by_word: Any = Document(text).occurrences()
+    checked = neighbours.inputs(slice(N_CHECKED))
+    if steps and getattr(getattr(steps[0], "func", None), "func", None) is erase_words:
+        eraser = steps.pop(0)
+        by_word, checked = eraser.transform(by_word), eraser.transform(checked)
+    if not steps or not _counts_single_words(steps[0], text):
+        return None
+
+    vectoriser, *rest = steps
+    counts = CountVectorizer.transform(vectoriser, [*by_word, *checked])
+    counts, expected = counts[: len(by_word)], counts[len(by_word) :]
+
+    def counted(kept: np.ndarray) -> Inputs:
+        # The counts of a text are the sum of the counts of the words that it keeps.
+        return sparse.csr_matrix(kept, dtype=counts.dtype) @ counts
+
+    # A token pattern may cut the text elsewhere than between its words.
+    found = counted(neighbours.kept[:N_CHECKED])
+    if ((found.sign() if vectoriser.binary else found) != expected).nnz:
+        return None
+    chunks = np.array_split(neighbours.kept, neighbours.kept.size // CELLS_AT_ONCE + 1)
+    if not rest and linear.takes_sums(final) and np.bincount(counts.indices).max(initial=0) <= 1:
+        return _by_sums(vectoriser, counts, final, chunks)
+    inputs = (transform(rest, weighed(vectoriser, counted(kept))) for kept in chunks)
+    return np.vstack([probabilities(final, X) for X in inputs])
+
+
+def _by_sums(vectoriser: Any, counts: Inputs, final: Any, chunks: list[np.ndarray]) -> np.ndarray:
+    """Add up what each word gives to each score and to the vector's length, and build no vector."""
+    values, norm = weighed(vectoriser, counts, normalised=False), getattr(vectoriser, "norm", None)
+    weights, adder = linear.as_sums(final)
+    power = 2 if norm == "l2" else 1
+    by_word = np.column_stack([values @ weights.T, abs(values).power(power).sum(axis=1)])
+    sums = np.vstack([kept @ np.asarray(by_word, dtype=float) for kept in chunks])
+    lengths = sums[:, -1:] ** (1 / power) if norm else np.ones((1, 1))
+    return probabilities(adder, sums[:, :-1] / np.where(lengths > 0, lengths, 1))
+
+
+def _counts_single_words(step: Any, text: str) -> bool:
+    if not is_stock_vectoriser(step):
+        return False
+    if step.analyzer is terms:
+        return not is_unspaced(text)
+    plain = step.preprocessor is None and step.tokenizer is None
+    return plain and step.analyzer == "word" and tuple(step.ngram_range) == (1, 1)

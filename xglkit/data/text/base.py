@@ -1,0 +1,204 @@
+"""The data type of texts."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from xglkit._utils import html
+from xglkit._utils.errors import InputError, unknown
+from xglkit._utils.inputs import Inputs, Rows
+from xglkit._utils.limits import MOST_CHARACTERS, check_limit
+from xglkit.data.adapting import encoded_if_needed
+from xglkit.data.base import Data
+from xglkit.data.features import KEEP, Axis, Neighbours
+from xglkit.data.presence import draw_removals, telling_columns
+from xglkit.data.rules import Condition, Rule
+from xglkit.data.table.columns import check_no_level
+from xglkit.data.text.bag_of_words import score_in_vector_space
+from xglkit.data.text.word_index import WordIndex
+from xglkit.data.text.words import (
+    Document,
+    as_texts,
+    erase_words,
+    replace_word,
+    toggle_words,
+    words,
+)
+
+
+class Text(Data):
+    """A pool of texts in any script.
+
+    A feature is a word, in lower case, wherever it occurs in a text. In scripts written without
+    spaces it is a character. Varying a word removes it.
+
+    Parameters
+    ----------
+    texts : sequence of str
+        None and NaN count as empty texts.
+    name : str, default="text"
+        What the column of these texts is called in a file.
+
+    Examples
+    --------
+    >>> Text(["Good, good and GOOD"]).check_features(["Good"])
+    ('good',)
+    """
+
+    def __init__(self, texts: Sequence[str] | np.ndarray, name: str = "text"):
+        for row, text in enumerate(texts):
+            if not isinstance(text, str) and pd.isna(text) is not True:
+                raise InputError(
+                    f"A one-dimensional X must hold texts, but row {row} is {text!r}. For a table, "
+                    "pass a frame or rows of equal length; for one column, X.reshape(-1, 1)."
+                )
+        super().__init__(as_texts(texts))
+        row = int(np.fromiter(map(len, self.X), np.int32).argmax())
+        check_limit(len(self.X[row]), MOST_CHARACTERS, f"Row {row}", "characters", "Shorten it.")
+        self.name = name
+
+    @classmethod
+    def example(cls, classes: np.ndarray, rng: Generator) -> Self:
+        counts = rng.poisson(0.5, size=(len(classes), 12)) + np.eye(12, dtype=int)[classes]
+        return cls([" ".join(np.repeat([f"w{j}" for j in range(12)], row)) for row in counts])
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> Self:
+        if frame.shape[1] != 1:
+            raise InputError("A pool of texts has one column. Name it with --text.")
+        return cls(frame.iloc[:, 0].to_numpy(object), str(frame.columns[0]))
+
+    def adapt(self, estimator: Any) -> Any:
+        return encoded_if_needed(estimator, self, [], dense=False)
+
+    def like(self, X: Any) -> Self:
+        return type(self)(
+            np.asarray(X[self.name] if hasattr(X, "columns") else X, object), self.name
+        )
+
+    def show(self, row: int) -> str:
+        return self.X[row]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        return {self.name: "text"}
+
+    def cells(self, row: int, most: int | None = None) -> dict[str, str]:
+        return {self.name: self.X[row]}
+
+    def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
+        return {self.name: list(Document(self.X[row]).pieces())}
+
+    def html(self, row: int, weights: Mapping[str, float]) -> str:
+        marked = (
+            html.highlighted(piece, weights[word]) if word and word in weights else html.text(piece)
+            for piece, word in Document(self.X[row]).pieces()
+        )
+        style = "display:block;white-space:pre-wrap;max-height:16em;overflow:auto"
+        return f'<span style="{style}">{"".join(marked)}</span>'
+
+    def describe(self, row: int, feature: str) -> str:
+        return f'"{feature}"'
+
+    def rule_for(self, row: int, feature: str) -> Rule:
+        return Rule([Condition(feature, "has")])
+
+    def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
+        document = Document(self.X[row])
+        kept, distances = draw_removals(len(document.words), n, rng)
+        return Neighbours(
+            document.words, kept, distances, lambda at: document.keeping(document.words, kept[at])
+        )
+
+    def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
+        quick = score_in_vector_space(model, self.X[row], neighbours)
+        return super().score(model, row, neighbours) if quick is None else quick
+
+    def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
+        varied = [erase_words([self.X[row]], erased) for row, erased in features.items()]
+        return np.repeat(np.concatenate(varied), n)
+
+    def alter(self, rows: Rows, features: Sequence[str], donors: np.ndarray) -> Inputs:
+        texts = self.take(rows)
+        return toggle_words(texts, texts, features, donors != KEEP)
+
+    def value_in_words(self, row: int, feature: str) -> str:
+        return f'it says "{feature}"'
+
+    def change_in_words(self, row: int, feature: str, donor: int) -> str:
+        return super().change_in_words(row, feature, donor).replace(feature, f'"{feature}"', 1)
+
+    def reworded(self, X: Inputs, word: str, replacement: str) -> tuple[np.ndarray, Inputs]:
+        texts = replace_word(X, word, replacement)
+        changed = np.flatnonzero(texts != X)
+        return changed, texts[changed]
+
+    def amounts(self, feature: str, level: str | None = None) -> np.ndarray:
+        check_no_level(feature, level)
+        return self.meets(Condition(feature, "has")).astype(float)
+
+    def isolate(self, features: Sequence[str]) -> Inputs:
+        return as_texts(features)
+
+    def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
+        vectors = self.vectors_at(rows)
+        columns = telling_columns(vectors, target)
+        present = (vectors[:, columns] != 0).toarray().T
+        return [
+            Axis(word, values, partial(_cut, word))
+            for word, values in zip(self._vocabulary[columns], present, strict=True)
+        ]
+
+    def meets(self, condition: Condition) -> np.ndarray:
+        if condition.operator not in ("has", "lacks"):
+            raise InputError(f"'{condition}' does not apply to text. Use 'has' or 'lacks'.")
+        word = str(condition.feature).lower()
+        if word not in self._column_of:
+            raise unknown("word", condition.feature, self._column_of)
+        mask = self._index.having(word)
+        return mask if condition.operator == "has" else ~mask
+
+    def vector_features(self) -> np.ndarray:
+        return self._vocabulary
+
+    def content(self) -> Iterable[bytes]:
+        return (json.dumps(text).encode() for text in self.X)
+
+    def features_named(self, name: Any, row: int | None) -> Iterable[str]:
+        found = words(str(name))
+        known = self._column_of if row is None else Document(self.X[row]).words
+        if not found or any(word not in known for word in found):
+            raise unknown("word" if row is None else f"word in row {row}:", name, known)
+        return found
+
+    def fit_encoder(self) -> Any:
+        return self._index.encoder
+
+    def _encode(self, rows: np.ndarray | slice) -> Inputs:
+        if (vectors := self._index.vectors) is None:
+            return super()._encode(rows)
+        return vectors if isinstance(rows, slice) else vectors[rows]
+
+    def make_eraser(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        return partial(erase_words, erased=features)
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex(self.X)
+
+    @property
+    def _column_of(self) -> dict[str, int]:
+        return self.encoder.vocabulary_
+
+    @cached_property
+    def _vocabulary(self) -> np.ndarray:
+        return self.encoder.get_feature_names_out()
+
+
+def _cut(word: str, below: int, above: int) -> tuple[Condition, Condition]:
+    return Condition(word, "lacks"), Condition(word, "has")

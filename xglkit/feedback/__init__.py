@@ -1,0 +1,1 @@
+"""What an oracle can tell a session."""

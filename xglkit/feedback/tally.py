@@ -1,0 +1,123 @@
+"""What a session's feedback adds up to, item by item."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from xglkit._utils.labels import LabelValue
+
+#: For each row, each author's label.
+Votes = dict[int, dict[str | None, LabelValue]]
+
+
+class Entry(NamedTuple):
+    """An item of feedback, with the id of its turn and its author. A starting label has turn 0."""
+
+    turn: int
+    author: str | None
+    item: Any
+
+
+class Tally:
+    """The labels and classes after some feedback. Each item records itself in it.
+
+    Attributes
+    ----------
+    votes : dict
+        Each author's latest label for each row that was told, oldest first.
+    audit : dict of int to label
+    skipped : set of int
+    ignored : set of str
+        The features that are irrelevant everywhere.
+    classes : set of label
+        Those that were declared, or named by feedback other than labels.
+    descriptions : dict of label to str
+    """
+
+    def __init__(
+        self,
+        labels: Mapping[int, LabelValue],
+        classes: Iterable[LabelValue],
+        descriptions: Mapping[LabelValue, str],
+        entries: Iterable[Entry],
+    ):
+        self._starting, self.classes = dict(labels), set(classes)
+        self.descriptions = dict(descriptions)
+        self.votes: Votes = {}
+        self.audit: dict[int, LabelValue] = {}
+        self.skipped: set[int] = set()
+        self.ignored: set[str] = set()
+        #: The turn of each merge or removal, the class that went, and the one that took it in.
+        self.merges: list[tuple[int, LabelValue, LabelValue | None]] = []
+        self._entries: list[Entry | None] = []
+        #: How many entries there were when each row was last made unlabelled.
+        self._unlabelled_at: dict[int, int] = {}
+        for entry in entries:
+            entry.item.record(self, entry)
+            self._entries.append(entry)
+
+    @cached_property
+    def labels(self) -> dict[int, LabelValue]:
+        """The label of each row: the authors' majority, then the latest, then the starting one."""
+        return self._starting | {row: _majority(votes) for row, votes in self.votes.items()}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The feedback that still holds, as merges have changed it."""
+
+        def holds(position: int, entry: Entry) -> bool:
+            rows = entry.item.subject_rows if self._unlabelled_at else ()
+            return all(position >= self._unlabelled_at.get(row, 0) for row in rows)
+
+        return [each for i, each in enumerate(self._entries) if each and holds(i, each)]
+
+    def vote(self, row: int, author: str | None, label: LabelValue) -> None:
+        """Replace an author's label for a row."""
+        votes = self.votes.setdefault(row, {})
+        votes.pop(author, None)  # so that it counts as the latest
+        votes[author] = label
+
+    def unlabel(self, row: int) -> None:
+        """Withdraw a row's labels, and all that was said of it so far."""
+        for by_row in (self._starting, self.votes, self.audit):
+            by_row.pop(row, None)
+        self.skipped.discard(row)
+        self._unlabelled_at[row] = len(self._entries)
+
+    def merge(self, turn: int, old: LabelValue, new: LabelValue | None) -> None:
+        """Move all that was said of a class so far to another, or with None withdraw it."""
+        had_labels = {*self._starting, *self.votes}
+        had_votes = set(self.votes)
+
+        def merged(labels: dict[Any, LabelValue]) -> dict[Any, LabelValue]:
+            moved = ((key, new if label == old else label) for key, label in labels.items())
+            return {key: label for key, label in moved if label is not None}
+
+        self._starting, self.audit = merged(self._starting), merged(self.audit)
+        self.votes = {row: left for row, votes in self.votes.items() if (left := merged(votes))}
+        # A starting label that a vote had replaced does not come back.
+        for row in had_labels - self.votes.keys() - (self._starting.keys() - had_votes):
+            self.unlabel(row)
+        self._entries = [
+            each._replace(item=item) if each and (item := each.item.merged(old, new)) else None
+            for each in self._entries
+        ]
+        self.classes = self.classes - {old} | ({new} if new is not None else set())
+        self.descriptions.pop(old, None)
+        self.merges.append((turn, old, new))
+
+    def successor(self, label: LabelValue, since: int = 0) -> LabelValue | None:
+        """Return the class that holds what one held after some turn, or None if it was removed."""
+        for turn, old, new in self.merges:
+            if turn > since and label == old:
+                if new is None:
+                    return None
+                label = new
+        return label
+
+
+def _majority(votes: Mapping[str | None, LabelValue]) -> LabelValue:
+    *earlier, latest = votes.values()
+    # Among equal counts, `most_common` keeps the order of first appearance.
+    return Counter([latest, *reversed(earlier)]).most_common(1)[0][0] if earlier else latest

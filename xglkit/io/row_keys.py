@@ -1,0 +1,96 @@
+"""Knowing a file's rows again after it was sorted or edited."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from xglkit.data.table.encoding import as_numbers, as_seconds
+from xglkit.io.parsing import folded
+
+#: A hash of the cells that the model reads, and one of the others, which tells duplicates apart.
+KEY = np.dtype([("used", "<u8"), ("unused", "<u4")])
+#: In the result of `RowKeys.positions_in`, a row that was not found.
+GONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class RowKeys:
+    """A key for each row of a file.
+
+    Attributes
+    ----------
+    rows : ndarray of KEY
+    absent : ndarray of KEY
+        Those of rows that have answers and are no longer in the file. The last is row -1.
+    """
+
+    rows: np.ndarray
+    absent: np.ndarray
+
+    @classmethod
+    def of(cls, used: Sequence[pd.Series], unused: Sequence[pd.Series]) -> Self:
+        """Return the keys of a table, given as typed columns."""
+        keys = np.zeros(len(used[0]), KEY)
+        keys["used"], keys["unused"] = _hashes(used), _hashes(unused) % 2**32
+        return cls(keys, np.zeros(0, KEY))
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        """Read what `packed` gave."""
+        rows, _, absent = packed.partition(" ")
+        return cls(*(np.frombuffer(base64.b64decode(each), KEY) for each in (rows, absent)))
+
+    @property
+    def packed(self) -> str:
+        """The keys as text."""
+        return " ".join(base64.b64encode(e.tobytes()).decode() for e in (self.rows, self.absent))
+
+    @property
+    def all(self) -> np.ndarray:
+        """The keys of all rows, such that a negative position finds one that is absent."""
+        return np.concatenate([self.rows, self.absent])
+
+    def positions_in(self, other: "RowKeys") -> np.ndarray:
+        """Return where each of `all` is among another's rows, or `GONE`.
+
+        Rows that agree in every cell are paired in order. The rest are paired if they agree in the
+        cells that the model reads, and as many such are left on either side.
+        """
+        old, new = pd.DataFrame(self.all), pd.DataFrame(other.rows)
+        positions = _paired(old, new)
+        old, new = old.loc[positions == GONE, ["used"]], new.drop(positions[positions != GONE])
+        old, new = (
+            each[["used"]].assign(n=each.groupby("used")["used"].transform("size"))
+            for each in (old, new)
+        )
+        positions[old.index] = _paired(old, new)
+        return positions
+
+
+def _paired(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """Return the index of the equal row of `new`, for each of `old`: the first for the first."""
+    left, right = (each.assign(nth=each.groupby(list(each)).cumcount()) for each in (old, new))
+    found = left.merge(right.reset_index(), how="left")["index"]
+    return found.fillna(GONE).to_numpy(int, copy=True)
+
+
+def _hashes(columns: Iterable[pd.Series]) -> np.ndarray:
+    hashes = np.zeros(1, np.uint64)
+    for column in columns:
+        hashes = pd.util.hash_array(hashes ^ _hashed(column))
+    return hashes
+
+
+def _hashed(column: pd.Series) -> np.ndarray:
+    """Hash each value, whatever its dtype, letter case or spacing."""
+    if column.dtype.kind in "iufM":
+        values = as_seconds(column) if column.dtype.kind == "M" else as_numbers(column)
+        return pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0))
+    codes, distinct = pd.factorize(column.fillna(""))
+    return pd.util.hash_array(
+        np.array(list(map(folded, distinct.tolist())), object), categorize=False
+    )[codes]

@@ -1,0 +1,1 @@
+"""A session on files: the data, its schema, any model file, and the answers."""

@@ -1,0 +1,340 @@
+"""Starting and resuming a session on a data file."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from xglkit._utils.defaults import DEFAULT_EMBEDDER
+from xglkit._utils.errors import InputError, SessionFileError
+from xglkit._utils.files import check_not_input
+from xglkit._utils.inputs import as_list
+from xglkit._utils.labels import LabelValue, spelt_as
+from xglkit._utils.plugins import load, resolve
+from xglkit.core.classes import ClassNames
+from xglkit.core.events import Source
+from xglkit.core.history import History, replay
+from xglkit.core.interfaces import Strategy, Update
+from xglkit.data.base import Data
+from xglkit.io.data_file import DataFile
+from xglkit.io.model_file import digest, load_model
+from xglkit.io.schema import Guess
+from xglkit.neural.presets import network_for, with_embedder
+from xglkit.project.pretrained import pool_for, source_for
+from xglkit.project.session import ProjectSession, beside, relative, source_of
+from xglkit.session import Session
+from xglkit.storage.journal import Journal, is_database, saved_history
+from xglkit.updates import usual_updates
+
+Place = str | PathLike[str]
+Names = str | Iterable[str] | None
+
+
+class Project:
+    """A data file, how to read it, any model file, and the session file for its answers.
+
+    The parameters are the options of ``xglkit teach``. A session that exists keeps the columns and
+    the model that it began with. Each row has a key, so answers follow their rows when the file is
+    sorted or edited.
+
+    Parameters
+    ----------
+    path : str or path
+        A table, or a folder of images.
+    label : str, optional
+        The column that holds starting labels.
+    text : str or list of str, optional
+        Columns of free text. If there are any, the others start out ignored.
+    ignore : str or list of str, optional
+    model : str or path, optional
+        The file of a trained model, which decides the columns and the classes.
+    trust : bool, default=False
+        Whether to load a model file that can run code.
+    session : str or path, optional
+        Where answers are saved. The default is `path` with ``.xglkit`` added.
+    strategy : str or Strategy, default="auto"
+    updates : str or list of str, optional
+        The names of updates to use beside the default ones.
+    embed : bool or str, optional
+        A transformer's name or folder to embed the texts with, or True for the default one.
+    network : bool, default=False
+        Whether to train a ready-made neural network.
+    data_type : str, optional
+        The name of a registered data type, to use instead of the one that suits the columns.
+
+    Attributes
+    ----------
+    session_path : Path
+    """
+
+    def __init__(
+        self,
+        path: Place,
+        label: str | None = None,
+        text: Names = None,
+        ignore: Names = None,
+        model: Place | None = None,
+        trust: bool = False,
+        *,
+        session: Place | None = None,
+        strategy: str | Strategy = "auto",
+        updates: Names = None,
+        embed: bool | Place | None = None,
+        network: bool = False,
+        data_type: str | None = None,
+    ):
+        for name, place in {"path": path, "model": model, "session": session}.items():
+            if not isinstance(place, str | PathLike) and (place is not None or name == "path"):
+                raise InputError(
+                    f"{name} must name a file; got {type(place).__name__}. For data or a model "
+                    "in memory, use xglkit.Session."
+                )
+        if sum(map(bool, (model, embed, network))) > 1:
+            raise InputError("Give only one of model, embed and network.")
+        self._path = Path(path).expanduser()
+        self.session_path = Path(session or f"{self._path.resolve()}.xglkit").expanduser()
+        self._model = None if model is None else Path(model).expanduser()
+        self._columns = label, _listed(text), _listed(ignore)
+        self._trust, self._network, self._data_type = trust, network, data_type
+        self._embedder = DEFAULT_EMBEDDER if embed is True else os.fspath(embed) if embed else None
+        self._strategy, self._updates = resolve(strategy, Strategy), _listed(updates)
+        # Now, so that a typo fails before the first screen and not after it.
+        for name in self._updates:
+            load(name, Update)
+        if data_type:
+            load(data_type, Data)
+        check_not_input(self.session_path, self._path, self._model)
+
+    @classmethod
+    def of_session(cls, session: Place, data: Place | None = None, trust: bool = False) -> Self:
+        """Return the project that a session file belongs to.
+
+        Parameters
+        ----------
+        session : str or path
+        data : str or path, optional
+            The data, if it has moved.
+        trust : bool, default=False
+        """
+        path = Path(session).expanduser()
+        history = saved_history(path)
+        project = cls(data or _data_path(history, path), trust=trust, session=path)
+        vars(project)["_saved"] = history
+        return project
+
+    @cached_property
+    def file(self) -> DataFile:
+        """The data as it was read, before its columns have kinds."""
+        source = self._saved and self._saved.start.source
+        return DataFile(self._path, source.image_shape if source else None)
+
+    @property
+    def is_new(self) -> bool:
+        """Whether its session has yet to be started."""
+        return self._saved is None
+
+    @property
+    def needs_setup(self) -> bool:
+        """Whether the kinds of the columns are still to be chosen."""
+        return self.is_new and self._model is None
+
+    @cached_property
+    def guesses(self) -> dict[str, Guess]:
+        """The kind of each column as named or guessed, with a note for a person to check."""
+        guesses = self.file.guess()
+        if self._columns[1]:
+            guesses = dict.fromkeys(guesses, Guess("ignore"))
+        return guesses | {name: Guess(kind) for name, kind in self._named_kinds().items()}
+
+    def open(
+        self,
+        columns: Mapping[str, str] | None = None,
+        classes: Iterable[LabelValue] | Mapping[LabelValue, str] | None = None,
+        *,
+        update_file: bool = True,
+    ) -> ProjectSession:
+        """Resume the session, or start it.
+
+        Parameters
+        ----------
+        columns : mapping of str to str, optional
+            For a new session, the kinds that differ from `guesses`: "number", "date", "category",
+            "text", "label" or "ignore".
+        classes : sequence or mapping, optional
+            For a new session, as in `Session`.
+        update_file : bool, default=True
+            With False, a saved session is written to only if the rows of its data have changed.
+
+        Returns
+        -------
+        Session
+        """
+        saved, model = self._saved, None
+        if saved:
+            source, model = self._resumed(source_of(saved.log))
+        elif self._model:
+            model = load_model(self._model, trusted=self._trust)
+            source = source_for(model, self.file, self._named_kinds())
+            source = replace(source, model_digest=digest(self._model))
+        else:
+            source = self._new_source(columns or {})
+        source = self._completed(source)
+        if model is None:
+            data = self.file.data(source)
+            model = self._ready_made_model(data, source)
+        else:
+            data, model = pool_for(model, self.file, source)
+        # Those that a user adds come after "disable", which they may rely on.
+        updates = list(dict.fromkeys([*usual_updates(model), *source.updates]))
+        labels = self._labels(source, model)
+        session = ProjectSession(
+            self.file,
+            source,
+            data,
+            model,
+            path=self.session_path,
+            updating=update_file,
+            strategy=self._strategy,
+            labels=labels,
+            classes=classes,
+            updates=updates,
+        )
+        del self._saved  # it may be out of date by the next call
+        return session
+
+    @cached_property
+    def _saved(self) -> History | None:
+        events = Journal(self.session_path).read(0)
+        return replay(events) if events else None
+
+    def _named_kinds(self) -> dict[str, str]:
+        return self.file.named_kinds(*self._columns)
+
+    def _new_source(self, columns: Mapping[str, str]) -> Source:
+        kinds = {name: guess.kind for name, guess in self.guesses.items()} | dict(columns)
+        embedder = self._embedder
+        if embedder and Path(embedder).is_dir():
+            embedder = relative(Path(embedder), self.session_path)
+        return Source(
+            "", kinds, embedder=embedder, network=self._network, data_type=self._data_type
+        )
+
+    def _resumed(self, source: Source) -> tuple[Source, Any]:
+        """Check the options against a saved session, and load any model that it started from."""
+        path = self.session_path
+        is_other = (
+            (self._embedder and not source.embedder)
+            or (self._network and not source.network)
+            or self._data_type not in (None, source.data_type)
+        )
+        if is_other:
+            raise InputError(f"{path} began with another model. Name a new file with --session.")
+        if source.embedder not in (None, DEFAULT_EMBEDDER) and not self._trust:
+            raise InputError(
+                f"{path} names the transformer {source.embedder!r}, which opening it would fetch "
+                "and load. If you trust who made the session, add --trust."
+            )
+        if source.model is None:
+            if self._model:
+                raise InputError(
+                    f"{path} was started without a model. Name a new file with --session."
+                )
+            return source, None
+        self._model = self._model or beside(path, source.model)
+        if self._model.is_file() and digest(self._model) != source.model_digest:
+            raise SessionFileError(
+                f"{self._model} is not the model that the session {path} started from. Restore "
+                "that one, or carry the feedback over with `xglkit replay`."
+            )
+        return source, load_model(self._model, trusted=self._trust)
+
+    def _completed(self, source: Source) -> Source:
+        """Fill in what depends on where the files are now, and on what the data holds."""
+        return replace(
+            self.file.completed(source, self._saved.log.sizes if self._saved else ()),
+            path=relative(self._path, self.session_path),
+            model=relative(self._model, self.session_path) if self._model else None,
+            updates=tuple(dict.fromkeys([*source.updates, *self._updates])),
+        )
+
+    def _ready_made_model(self, data: Data, source: Source) -> Any:
+        if not source.embedder:
+            return network_for(data) if source.network else None
+        folder = beside(self.session_path, source.embedder)
+        return with_embedder(data, str(folder) if folder.is_dir() else source.embedder)
+
+    def _labels(self, source: Source, model: Any) -> dict[int, LabelValue]:
+        """Return the file's labels, spelt as the classes that are known."""
+        learnt = np.asarray(model.classes_).tolist() if source.model else []
+        names = self._saved.log.names if self._saved else ClassNames()
+        known = [*learnt, *names.ids, *names.by_id]
+        labels = self.file.labels(source.columns)
+        spelling = {each: spelt_as(known, each) for each in set(labels.values())}
+        if not self._saved and learnt and labels and set(spelling.values()).isdisjoint(learnt):
+            raise InputError(
+                f"None of the labels in {self._path}, such as {next(iter(labels.values()))!r}, is "
+                f"among the model's classes, {learnt}. Spell them in the same way."
+            )
+        return {row: spelling[each] for row, each in labels.items()}
+
+
+def open(
+    path: Place,
+    label: str | None = None,
+    text: Names = None,
+    ignore: Names = None,
+    model: Place | None = None,
+    trust: bool = False,
+    *,
+    classes: Iterable[LabelValue] | Mapping[LabelValue, str] | None = None,
+    **options: Any,
+) -> Session:
+    """Start or resume the session that ``xglkit teach`` would, with the columns' types as guessed.
+
+    Parameters
+    ----------
+    path : str or path
+        A table, or a folder of images. Answers are saved beside it, in a file whose name ends in
+        ``.xglkit``.
+    label : str, optional
+        The column that holds starting labels.
+    text : str or list of str, optional
+        Columns of free text. If there are any, the others are left out.
+    ignore : str or list of str, optional
+        Columns to leave out.
+    model : str or path, optional
+        The file of a trained model to debug.
+    trust : bool, default=False
+        Whether to load a model file that can run code, such as a pickle.
+    classes : sequence or mapping, optional
+        As in `Session`.
+    **options
+        The other parameters of `Project`, such as `session`, `strategy` and `updates`.
+
+    Returns
+    -------
+    Session
+    """
+    return Project(path, label, text, ignore, model, trust, **options).open(classes=classes)
+
+
+def data_path_of(path: Path) -> Path:
+    """Return where the data is that a session was started on."""
+    if not path.is_file() or not is_database(path):
+        raise InputError(f"{path} is not a session file. Name the data with --data.")
+    return _data_path(saved_history(path), path)
+
+
+def _data_path(history: History, session: Path) -> Path:
+    if not (path := beside(session, source_of(history.log).path)).exists():
+        raise InputError(f"The session's data is no longer at {path}. Name it with --data.")
+    return path
+
+
+def _listed(names: Names) -> list[str]:
+    return [] if names is None else as_list(names)

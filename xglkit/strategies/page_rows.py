@@ -1,0 +1,144 @@
+"""The two kinds of row on a page: those that the model doubts, and scouts."""
+
+import numpy as np
+from numpy.random import Generator
+
+from xglkit._utils.distances import squared_distances
+from xglkit._utils.randomness import at_most, generator
+from xglkit.core.state import State
+from xglkit.data.base import Data
+
+#: The rows that are compared with each other. Time and memory grow with their square.
+N_SURVEYED, N_DOUBTED = 1000, 60
+#: A larger pool is surveyed through a sample, and through the remotest few of a far larger one.
+N_SEARCHED, N_REMOTE, LEAST_IN_A_CLUMP = 20_000, 30, 5
+#: An answer speaks for about this many of the surveyed rows.
+REACH = 20
+MOST_ANSWERS = 500
+#: The rows from which the typical distance to a neighbour is taken.
+N_PROBES = 100
+
+
+class Survey:
+    """A bounded view of the pool, and of how well the answers so far cover it."""
+
+    def __init__(self, state: State, rng: Generator):
+        self._state, self._rng = state, rng
+        self._answered = at_most(MOST_ANSWERS, np.flatnonzero(~state.is_unlabelled), rng).tolist()
+        rows, remote = at_most(N_SURVEYED, state.candidates, rng), None
+        if len(rows) < len(state.candidates) and self._answered:
+            # A rare region has a row or two in a sample. Its remote rows show it as a clump.
+            remote = self._remotest()
+            rows = np.union1d(rows, remote[0])
+        self._rows = rng.permutation(rows)  # so that ties are not broken in the file's order
+        self._clump = self._remote_clump(*remote) if remote else []
+        self._apart = self._squared_distances(self._rows, self._rows)
+        self._spacing, self._reach = _scales(self._apart[:N_PROBES])
+
+    def scouts(self, n_rows: int) -> list[int]:
+        """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
+        density = _kernel(self._apart, self._spacing).sum(axis=1)
+        density[self._clump] = density.max() * N_SURVEYED  # the crowd would always outweigh it
+        covered = self._coverage(self._rows)
+        picked: list[int] = []
+        for _ in range(min(n_rows, len(self._rows))):
+            best = _best(density * (1 - covered), picked)
+            covered = np.maximum(covered, _kernel(self._apart[best], self._reach))
+            picked.append(best)
+        return self._claim(self._rows[picked])
+
+    def doubts(self, n_rows: int, page_size: int) -> list[int]:
+        """Pick the rows that between them settle the most doubt for each expected action."""
+        candidates = self._state.candidates
+        rows = self._rng.permutation(candidates[~np.isin(candidates, self._answered)])
+        if not n_rows or not len(rows):
+            return []
+        doubt, cost = _doubt_and_cost(self._state, rows, page_size)
+        shortlist = np.argsort(-doubt / cost, kind="stable")[: max(N_DOUBTED, n_rows)]
+        rows, doubt, cost = rows[shortlist], doubt[shortlist], cost[shortlist]
+        alike = _kernel(self._squared_distances(rows, rows), self._reach)
+        covered = self._coverage(rows)
+        picked: list[int] = []
+        for _ in range(min(n_rows, len(rows))):
+            best = _best((alike - covered).clip(0) @ doubt * doubt / cost, picked)
+            covered = np.maximum(covered, alike[best])
+            picked.append(best)
+        return self._claim(rows[picked])
+
+    def _claim(self, rows: np.ndarray) -> list[int]:
+        self._answered += rows.tolist()
+        return rows.tolist()
+
+    def _remotest(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows farthest from any answer, and their squared distances from one."""
+        rows = at_most(N_SEARCHED, self._state.candidates, self._rng)
+        n_remote = N_REMOTE * len(rows) // N_SEARCHED
+        # A few answers rule out most rows, which need then not be compared with all.
+        for answers, n_kept in ((self._answered[:50], 2000), (self._answered, n_remote)):
+            remoteness = self._squared_distances(rows, answers).min(axis=1)
+            kept = np.argsort(-remoteness)[:n_kept]
+            rows, remoteness = rows[kept], remoteness[kept]
+        return rows, remoteness
+
+    def _remote_clump(self, rows: np.ndarray, remoteness: np.ndarray) -> list[int]:
+        """Return the position of a row that is far nearer to several others than to any answer."""
+        if len(rows) <= LEAST_IN_A_CLUMP:
+            return []
+        company = (self._squared_distances(rows, rows) < remoteness[:, None] / 2).sum(axis=1)
+        is_it = self._rows == rows[company.argmax()]
+        return np.flatnonzero(is_it).tolist() if company.max() >= LEAST_IN_A_CLUMP else []
+
+    def _coverage(self, rows: np.ndarray) -> np.ndarray:
+        if not self._answered:
+            return np.zeros(len(rows), dtype=np.float32)
+        return _kernel(self._squared_distances(rows, self._answered).min(axis=1), self._reach)
+
+    def _squared_distances(self, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
+        return _squared_distances(self._state.data, rows, others)
+
+
+def flatness(data: Data) -> float:
+    """Return about 1 if the pool spreads in two dimensions, and near 0 if it spreads in many.
+
+    In many dimensions a row's twentieth neighbour is hardly farther than its first. No few labels
+    cover such a pool, and being far from them says little.
+    """
+    rng = generator(0, "flatness")
+    rows = rng.permutation(at_most(N_SURVEYED, data.sample, rng))
+    spacing, reach = _scales(_squared_distances(data, rows[:N_PROBES], rows))
+    # On a plane the ratio is REACH for means, and that over ln 2 for these medians.
+    return reach / spacing * np.log(2) / REACH
+
+
+def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
+    return squared_distances(data.vectors_at(rows), data.vectors_at(others))
+
+
+def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
+    """Return how much each row's label is worth knowing, and the actions that it should take."""
+    probabilities, given = state.probabilities_at(rows), list(state.labels.values())
+    counts = np.array([given.count(label) for label in state.model.classes_.tolist()]).clip(1)
+    # Each class counts the same in the end, so doubt about one with few labels is worth more.
+    doubt = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
+    # Where the model wavers, the class that most labels have is usually the right one.
+    odds = probabilities * counts
+    right = odds[np.arange(len(rows)), state.predict(rows).columns] / odds.sum(axis=1)
+    return doubt, 1 - right + 1 / page_size
+
+
+def _scales(apart: np.ndarray) -> tuple[float, float]:
+    """Return the typical squared distance to the nearest row, and to the last within reach."""
+    # Rounding leaves copies a hair apart. They would shrink both scales to nothing.
+    ranked = np.sort(np.where(apart > 1e-6 * apart.max(), apart, apart.max() or 1), axis=1)
+    spacing, reach = np.median(ranked[:, [0, min(REACH, ranked.shape[1]) - 1]], axis=0)
+    return float(spacing), float(reach)
+
+
+def _kernel(squared_distances: np.ndarray, scale: float) -> np.ndarray:
+    # Clipped, because numbers that underflow are many times slower to work with.
+    return np.exp(-np.minimum(squared_distances / scale, 30))
+
+
+def _best(gains: np.ndarray, taken: list[int]) -> int:
+    gains[taken] = -np.inf
+    return int(gains.argmax())

@@ -1,0 +1,147 @@
+"""Saved feedback, replayed on a new model."""
+
+import json
+import warnings
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from xglkit._utils.errors import InputError
+from xglkit._utils.labels import spelt_as
+from xglkit._utils.records import decode
+from xglkit.core.history import History
+from xglkit.core.state import State
+from xglkit.feedback.base import Feedback, applies, translated
+from xglkit.feedback.classes import AddClass
+from xglkit.feedback.tally import Entry
+from xglkit.io.data_file import DataFile
+from xglkit.project.following import Matching
+from xglkit.project.session import ProjectSession, beside, source_of
+from xglkit.session import Session
+from xglkit.storage.journal import is_database, saved_history
+
+Saved = Session | str | PathLike[str]
+
+
+def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
+    """Tell a session all the feedback in force in another, turn by turn, with one fit.
+
+    Parameters
+    ----------
+    saved : Session, str or path
+        A session, a session file, or the ``feedback.jsonl`` of an export.
+    session : Session
+        On the new model. Its classes must have the names that the saved session ended with.
+    rows : bool, default=True
+        Whether to include feedback that names rows, which needs the very same pool. Without it,
+        the feedback on features and rules applies to any pool. A warning lists what names a
+        feature that the pool lacks, and is left out. A kind of feedback that holds whole numbers
+        and declares no `Feedback.row_fields` is taken to name rows.
+
+    Returns
+    -------
+    Session
+        The one that was given.
+
+    Examples
+    --------
+    >>> import xglkit as xk
+    >>> old = xk.Session(["good, by ann", "bad, by bob"], labels=["yes", "no"])
+    >>> _ = old.tell(xk.Irrelevant(["ann", "bob"]))
+    >>> new = xk.Session(["fine, by bob", "poor, by ann"], labels=["yes", "no"])
+    >>> sorted(replay(old, new).state.ignored)
+    ['ann', 'bob']
+    """
+    state, turns, left_out = session.state, [], []
+    file = session.file if isinstance(session, ProjectSession) else None
+    classes = set(state.classes)
+    for turn, entries in groupby(saved_entries(saved, state, rows, file), lambda each: each[:2]):
+        kept = []
+        for part in (part for entry in entries for part in entry.item.parts()):
+            if not applies(part, state.data):
+                left_out.append(part.describe())
+            elif classes.issuperset(part.retired_classes):
+                if part.retired_classes:  # the class to merge into may be new here
+                    kept += [AddClass(c) for c in part.named_classes if c not in classes]
+                kept.append(part)
+                classes = part.classes_after(classes)
+        if kept:
+            turns.append((kept, turn[1]))
+    session.tell_all(turns)
+    if left_out:
+        listed = "; ".join(left_out)
+        warnings.warn(f"This feedback names what is not in the pool: {listed}.", stacklevel=2)
+    return session
+
+
+def saved_entries(saved: Saved, state: State, rows: bool, file: DataFile | None) -> list[Entry]:
+    """Return saved feedback for another model, if any rows that it names are the same.
+
+    `file` is the one that the state's pool was read from, if any was.
+    """
+    entries, fingerprints, history = _read(saved)
+    if not rows:
+        entries = [each for each in entries if not _may_name_rows(each.item)]
+    elif any(_may_name_rows(each.item) for each in entries):
+        if file and history and history.start.source:
+            entries = _on_rows_of(file, history, Path(str(saved))).entries
+        elif not all(map(state.data.fingerprint().startswith, fingerprints)):
+            raise _other_data()
+
+    def respelt(item: Feedback) -> Feedback:
+        return translated(item, {c: spelt_as(state.classes, c) for c in item.named_classes})
+
+    # The feedback is in the classes' last names already.
+    return [e._replace(item=respelt(e.item)) for e in entries if not e.item.new_names]
+
+
+def _on_rows_of(file: DataFile, history: History, path: Path) -> History:
+    """Return a saved history with its answers on their rows in a file, as the session read it."""
+    log = history.log
+    source = file.completed(source_of(log), log.sizes)
+    data = file.data(source)
+    if (matching := Matching.of(log, file.keys(source), fingerprint := data.fingerprint())) is None:
+        head = data.subset(range(min(log.start.n_rows, len(data))))
+        if head.fingerprint() != log.start.fingerprint:
+            raise _other_data()
+        return history
+    is_own = file.path.resolve() == beside(path, source.path)
+    if not is_own and any(row >= 0 for row in matching.absent):
+        raise _other_data()
+    return history.after(*matching.events(data, fingerprint, {}))
+
+
+def _other_data() -> InputError:
+    return InputError(
+        "The feedback names rows of other data, and would land on the wrong rows here. Give the "
+        "data that it was made on, or leave such feedback out with rows=False or --no-rows."
+    )
+
+
+def _may_name_rows(item: Feedback) -> bool:
+    return bool(item.named_rows) or item.has_undeclared_rows
+
+
+def _read(saved: Saved) -> tuple[list[Entry], set[str], History | None]:
+    if isinstance(saved, Session):
+        saved.refresh()
+        return saved.state.history.entries, {saved.state.data.fingerprint()}, None
+    if not (path := Path(saved)).is_file():
+        raise InputError(f"There is no file {path}. Give a session file or a feedback.jsonl.")
+    if is_database(path):
+        history = saved_history(path)
+        return history.entries, {history.start.fingerprint}, history
+    try:
+        lines = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+        fingerprints = {line.pop("data") for line in lines if "data" in line}
+        entries = [Entry(e.pop("turn", 0), e.pop("author", None), _item(e)) for e in lines]
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is not a session file or a feedback.jsonl: {error}") from error
+    return entries, fingerprints, None
+
+
+def _item(line: Any) -> Feedback:
+    if not isinstance(item := decode(line), Feedback):
+        raise TypeError(f"{line} is not feedback")
+    return item
