@@ -19,6 +19,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from tasks import read
 
 import xglkit as xk
 from xglkit.data.text.words import words
@@ -33,7 +34,7 @@ LABELS |= {"breast_cancer_wdbc": "diagnosis", "australian": "A15"}
 
 def load(folder, name):
     """Return a data set's input, its labels, and the whole table."""
-    table = pd.read_csv(next(folder.glob(f"{name}.csv*")))
+    table = read(folder, name)
     if name in LABELS:
         return table.drop(columns=LABELS[name]), table[LABELS[name]].to_numpy(str), table
     return table["text"].to_numpy(object), table["label"].to_numpy(str), table

@@ -18,6 +18,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
+from tasks import read
 from threadpoolctl import threadpool_limits
 
 import xglkit as xk
@@ -121,7 +122,7 @@ def transformer(folder):
 
 def read_texts(folder, name, n_train, seed):
     """Split distinct texts, each cut to its last 100 words, into a pool and 500 for testing."""
-    table = pd.read_csv(folder / f"{name}.csv.gz").dropna(subset="text")
+    table = read(folder, name).dropna(subset="text")
     table["text"] = [" ".join(text.split()[-100:]) for text in table["text"]]
     table = table.drop_duplicates("text")
     X, y = table["text"].tolist(), table["label"].to_numpy(str)

@@ -18,7 +18,7 @@ from scipy import sparse
 import xglkit as xk
 
 N_TURNS = 5
-STRATEGIES = ["auto", "uncertainty", "density", "xal", "xgl", "xgl-tree", "xgl-rules"]
+STRATEGIES = ["auto", "uncertainty", "density", "xal", "xgl", "xgl-tree", "xgl-figs", "xgl-rules"]
 WORDS = np.array([f"w{i}" for i in range(50_000)], dtype=object)
 
 

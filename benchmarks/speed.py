@@ -36,6 +36,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
+from tasks import read
 from threadpoolctl import threadpool_limits
 
 import xglkit as xk
@@ -63,13 +64,13 @@ def race(theirs, ours, n, target, note=lambda: ""):
 
 def newsgroups(folder):
     """Return the training posts and their labels."""
-    table = pd.read_csv(next(folder.glob("20ng_atheism_christian.csv*"))).query("split == 'train'")
+    table = read(folder, "20ng_atheism_christian").query("split == 'train'")
     return table["text"].to_numpy(object), table["label"].to_numpy(str)
 
 
 def adult(folder, n_rows=None):
     """Return adult as a frame and in the default encoding, with its labels."""
-    X = pd.read_csv(next(folder.glob("adult.csv*"))).drop(columns="split").iloc[:n_rows]
+    X = read(folder, "adult").drop(columns="split").iloc[:n_rows]
     y = (X.pop("income") == ">50K").to_numpy(int)
     return X, dense(as_data(X).vectors), y
 

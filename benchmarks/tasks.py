@@ -60,9 +60,14 @@ class Task:
         return list(splitter.split(self.y, self.y))
 
 
+def read(folder: Path, name: str) -> pd.DataFrame:
+    """Read the file of a data set, which may be gzipped."""
+    return pd.read_csv(next(folder.glob(f"{name}.csv*")))
+
+
 def load(folder: Path, name: str) -> Task:
     """Read a data set, less any class too small to be in both the pool and the test set."""
-    frame = pd.read_csv(next(folder.glob(f"{name}.csv*")))
+    frame = read(folder, name)
     labels = frame.pop((DEVELOPMENT | HELD_OUT)[name])
     kept = labels.map(labels.value_counts()) >= 10
     frame = frame[kept].drop(columns="split", errors="ignore")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -143,3 +146,12 @@ def watched():
             return super().predict_proba(X)
 
     return Watched(), sizes
+
+
+@pytest.fixture(scope="session")
+def example_plugin(tmp_path_factory):
+    """The folder in which the example plugin is installed."""
+    folder, example = tmp_path_factory.mktemp("site"), Path(__file__).parents[1] / "examples/plugin"
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--quiet"]
+    subprocess.check_call([sys.executable, "-m", "pip", "install", *offline, "-t", folder, example])
+    return folder

@@ -11,6 +11,7 @@ import xglkit as xk
 from xglkit.audit.estimate import estimate_quality
 from xglkit.audit.sampling import draw_audit
 from xglkit.core.events import Drawn, Told
+from xglkit.core.history import History
 
 X, y = xk.datasets.make_grid()
 LABELS = {row: y[row] for row in [*range(15), *range(100, 300)]}
@@ -68,8 +69,8 @@ def test_an_audit_still_covers_the_truth_once_every_other_mistake_is_put_right()
     truth = np.mean(state.predictions == y)
     assert estimate.low <= truth <= estimate.high
     # Taken at face value, as if the teaching had come first, the audit would undersell the model.
-    first, *later = state.turns
-    naive = state.with_history(replace(state.history, turns=(*later, first)))
+    log = state.history.log
+    naive = state.with_history(History(replace(log, turns=(*log.turns[1:], log.turns[0]))))
     assert estimate_quality(naive, 0.9).accuracy < estimate.accuracy
 
 

@@ -2,12 +2,21 @@
 
 import random
 
+import httpx
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.preprocessing import FunctionTransformer, StandardScaler, scale
 
 import xglkit as xk
 from xglkit._utils.plugins import load, registered
-from xglkit.testing import check_explainer, check_oracle, check_strategy, check_update
+from xglkit.testing import (
+    check_data_type,
+    check_explainer,
+    check_oracle,
+    check_strategy,
+    check_update,
+)
 
 
 def built_in(interface):
@@ -32,6 +41,63 @@ def test_built_in_explainers(name):
 @pytest.mark.parametrize("name", built_in(xk.Update))
 def test_built_in_updates(name):
     check_update(name)
+
+
+@pytest.mark.parametrize("name", built_in(xk.data.Data))
+def test_built_in_data_types(name):
+    check_data_type(name)
+
+
+class Plain(xk.data.Data):
+    """The least that a data type must have."""
+
+    @classmethod
+    def example(cls, classes, rng):
+        return cls(rng.normal(size=(len(classes), 3)) + 2 * np.eye(3)[classes])
+
+    def fit_encoder(self):
+        return StandardScaler().fit(self.X)
+
+    def content(self):
+        yield self.X.tobytes()
+
+
+def test_a_data_type_needs_two_methods_and_says_which_others_it_lacks():
+    rng = np.random.default_rng(0)
+    session = xk.Session(Plain.example(np.arange(30) % 3, rng), labels={0: 0, 1: 1})
+    assert session.ask().page
+    with pytest.raises(xk.InputError, match=r"Plain data does not support.*`neighbours`"):
+        session.explain("lime", [0])
+    with xk.serve(session, port=0, browser=False, block=False) as server:
+        for path in ("case", "page", "regions", "explainers", "rows?search=1"):
+            httpx.get(f"{server.url}api/{path}", trust_env=False).raise_for_status()
+
+
+@pytest.mark.parametrize(
+    ("methods", "cause"),
+    [
+        ({"content": lambda self: [b""]}, "order of the rows"),
+        ({"fit_encoder": lambda self: FunctionTransformer(scale)}, "rows beside it"),
+        ({"vary": lambda self, features, n, seed: self.X[:n]}, "n copies"),
+        ({"make_eraser": lambda self, features: np.ndarray.sort}, "in place"),
+    ],
+)
+def test_a_broken_data_type_fails(methods, cause):
+    with pytest.raises(AssertionError, match=f"Broken.*{cause}"):
+        check_data_type(type("Broken", (Plain,), {"columns": ("a",), **methods}))
+
+
+def test_an_explainer_that_never_ran_fails_until_it_gets_a_model_that_it_suits():
+    class OfForests(xk.LocalExplainer):
+        def suits(self, state):
+            return hasattr(state.model, "estimators_")
+
+        def explain_row(self, state, row, rng):
+            return xk.Explanation([row])
+
+    with pytest.raises(AssertionError, match="never ran"):
+        check_explainer(OfForests(), data_types=["array"])
+    check_explainer(OfForests(), estimator=RandomForestClassifier(2), data_types=["array"])
 
 
 def test_the_simulated_oracle():

@@ -221,7 +221,7 @@ def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys)
     table.to_csv(tmp_path / "t.csv", index=False)
     assert main(command) == 0
     assert "have changed since the session began" in capsys.readouterr().out
-    table[::-1].to_csv(tmp_path / "t.csv", index=False)
+    table.assign(body=table.body + " too").to_csv(tmp_path / "t.csv", index=False)
     assert main(command) == 2
     assert "other data" in capsys.readouterr().err
 

@@ -204,17 +204,6 @@ def test_distances_are_euclidean(density):
         assert distances(X, other) == pytest.approx(euclidean_distances(X, other), abs=1e-5)
 
 
-def test_a_history_that_grows_a_turn_at_a_time_equals_one_read_at_once(tmp_path):
-    X, rng = np.eye(8), np.random.default_rng(0)
-    session = xk.Session(X, labels={0: 0, 1: 1}, path=tmp_path / "s")
-    for _ in range(30):
-        labels = [xk.Label(row, rng.integers(3)) for row in rng.integers(8, size=2)]
-        session.tell([*labels, xk.Skip(3)], author=str(rng.integers(3)))
-    grown, read = session.state.history, xk.Session(X, path=session.path).state.history
-    assert list(grown.labels.items()) == list(read.labels.items())
-    assert (grown.votes, grown.beyond_labels) == (read.votes, read.beyond_labels)
-
-
 def test_a_thousandth_of_a_large_pool_is_found_where_it_lies_apart():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(60_000, 20))

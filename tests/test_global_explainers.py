@@ -14,9 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 import xglkit as xk
 from xglkit._utils.distances import distances
 from xglkit._utils.kmedoids import k_medoids
-from xglkit.explainers import Medoids, RuleList, Tree
+from xglkit.explainers import Figs, Medoids, RuleList, Tree
 
-EXPLAINERS = [Medoids, Tree, RuleList]
+EXPLAINERS = [Medoids, Tree, Figs, RuleList]
 
 
 def rows_by_reading(rule, X):
@@ -55,7 +55,7 @@ def test_regions_partition_the_pool_and_report_true_figures(task, explainer):
     assert sum(region.coverage * region.fidelity for region in regions) > 0.7
 
 
-@pytest.mark.parametrize("explainer", [Tree, RuleList])
+@pytest.mark.parametrize("explainer", [Tree, Figs, RuleList])
 @settings(max_examples=20)
 @given(seed=st.integers(0, 1000), scale=st.sampled_from([1e-7, 1, 1e9]), single=st.booleans())
 def test_rules_select_exactly_the_rows_they_claim_with_no_spare_condition(
@@ -73,7 +73,7 @@ def test_rules_select_exactly_the_rows_they_claim_with_no_spare_condition(
             assert len(rows_by_reading(xk.Rule(fewer), X)) > len(region.rows)
 
 
-@pytest.mark.parametrize("explainer", ["tree", "rules"])
+@pytest.mark.parametrize("explainer", ["tree", "figs", "rules"])
 def test_a_rule_reads_in_plain_words(explainer):
     X, _ = make_people(600)
     X = X[["job", "age"]].fillna("retired")
@@ -97,7 +97,7 @@ def test_every_separable_class_appears(explainer, n_classes):
     assert all(region.fidelity == 1 for region in regions)
 
 
-@pytest.mark.parametrize("explainer", ["tree", "rules"])
+@pytest.mark.parametrize("explainer", ["tree", "figs", "rules"])
 def test_rules_on_text_name_words(explainer, texts):
     for region in xk.Session(texts.X, labels=texts.y).explain(explainer):
         tests = re.findall(r'(has|lacks) "(\w+)"', str(region.rule))
@@ -193,7 +193,7 @@ def test_medoids_of_a_large_pool_need_little_memory():
     assert peak < 100e6
 
 
-@pytest.mark.parametrize("explainer", ["tree", "rules"])
+@pytest.mark.parametrize("explainer", ["tree", "figs", "rules"])
 def test_the_telling_column_is_found_in_a_wide_table(explainer):
     X = np.random.default_rng(0).integers(10, size=(200, 1000))
     session = xk.Session(X, DecisionTreeClassifier(), labels=X[:, 777] > 4)

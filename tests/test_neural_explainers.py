@@ -12,10 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 import xglkit as xk
 from xglkit import neural
-from xglkit._utils.plugins import resolve
 from xglkit.neural.drawings import Span
 from xglkit.testing import check_explainer
-from xglkit.testing.scenarios import Scenario
 
 torch = pytest.importorskip("torch")
 nn = torch.nn
@@ -175,15 +173,21 @@ def test_drawings_keep_text_inert():
         ("hidden-features", "TextCNN", None),
     ],
 )
-def test_the_contract_with_a_network(name, module, data_types, monkeypatch):
-    def session(scenario):
-        started = start(scenario, estimator=network)
-        suited.append(resolve(name, xk.Explainer).suits(started.state))
-        return started
-
+def test_the_contract_with_a_network(name, module, data_types):
     small = {"MLP": {"hidden": (4,)}, "TextCNN": {"n_filters": 1}}[module]
     network = neural.NeuralClassifier(partial(getattr(neural, module), **small), epochs=1)
-    start, suited = Scenario.session, []
-    monkeypatch.setattr(Scenario, "session", session)
-    check_explainer(name, data_types=data_types)
-    assert any(suited)
+    check_explainer(name, network, data_types=data_types)
+
+
+@pytest.mark.parametrize("name", ["gradients", "phrases", "hidden-features"])
+def test_a_renaming_changes_only_the_names_in_an_explanation(name, texts):
+    network = neural.NeuralClassifier(partial(neural.TextCNN, n_filters=2), epochs=2)
+    session = xk.Session(texts.X, network, labels=texts.y)
+    rows = None if name == "hidden-features" else [0, 1]
+    before = session.explain(name, rows)
+    session.tell(xk.RenameClass("billing", "upkeep"))
+    after = session.explain(name, rows)
+    assert [e.prediction.replace("billing", "upkeep") for e in before] == [
+        e.prediction for e in after
+    ]
+    assert [each.weights for each in after] == [pytest.approx(each.weights) for each in before]

@@ -8,6 +8,7 @@ import pytest
 from conftest import make_task, make_texts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import FunctionTransformer
+from test_properties import assert_undone_and_resumed_exactly
 
 import xglkit as xk
 from xglkit import neural
@@ -256,3 +257,11 @@ def test_a_rule_that_cannot_work_is_refused(options, cause):
     session = xk.Session(REVIEWS, neural.NeuralClassifier(neural.TextCNN, 1), labels=KNOWN)
     with pytest.raises(xk.InputError, match=cause):
         session.tell([ReasoningRule(**options)])
+
+
+def test_neural_feedback_is_undone_and_resumed_exactly(texts, tmp_path):
+    network = neural.NeuralClassifier(partial(neural.TextCNN, n_filters=2), epochs=2)
+    start = partial(xk.Session, texts.X, network, labels=texts.start(), path=tmp_path / "s")
+    [disable] = start().explain("hidden-features")[0].choices.values()
+    for item in (ReasoningRule("billing", increase="refund"), disable):
+        assert_undone_and_resumed_exactly(start, [item])

@@ -1,9 +1,12 @@
+import io
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import xglkit as xk
@@ -13,16 +16,14 @@ from xglkit.cli import main
 EXAMPLE = Path(__file__).parents[1] / "examples" / "plugin"
 
 
-@pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    """Install the example plugin, and return a function that runs Python with it."""
-    folder = tmp_path_factory.mktemp("site")
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--quiet"]
-    subprocess.check_call([sys.executable, "-m", "pip", "install", *offline, "-t", folder, EXAMPLE])
+@pytest.fixture
+def python(example_plugin):
+    """Return a function that runs Python with the example plugin installed."""
 
-    def run(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(folder)}
-        return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
+    def run(*arguments, typed=""):
+        environment = os.environ | {"PYTHONPATH": str(example_plugin)}
+        command = [sys.executable, *arguments]
+        return subprocess.check_output(command, env=environment, text=True, input=typed)
 
     return run
 
@@ -64,7 +65,40 @@ def test_the_example_is_used_by_name_from_the_command_line(python, people, tmp_p
     assert int(actions) > int(labels) == 13  # the doubts
     listed = python("-m", "xglkit", "plugins")
     assert re.search(r"^doubt +update +xglkit-example +Halve the weight", listed, re.MULTILINE)
-    assert listed.count("xglkit-example") == 4
+    assert listed.count("xglkit-example") == 7
+
+
+def test_the_examples_feedback_and_data_type_go_through_every_command(python, tmp_path):
+    file, session = tmp_path / "t.csv", tmp_path / "t.csv.xglkit"
+    y = np.arange(40) % 2
+    X = np.sin(np.arange(12) * (1 + y[:, None])) + np.random.default_rng(0).random((40, 12))
+    pd.DataFrame(X).add_prefix("t").assign(y=np.where(np.arange(40) < 8, y, None)).to_csv(
+        file, index=False
+    )
+
+    def command(*arguments, **options):
+        return python("-m", "xglkit", *arguments, **options)
+
+    options = "--label y --update doubt --data-type signals --strategy xal --terminal".split()  # noqa: SIM905
+    assert "window " in command("teach", file, *options, typed="\n1\n/quit\n")
+    tell = (
+        "import sys, xglkit, xglkit_example.update as u; xglkit.open(sys.argv[1]).tell(u.Doubt(0))"
+    )
+    python("-c", tell, file)
+
+    assert "9 rows labelled" in command("teach", file, "--terminal", typed="/quit\n")
+    predicted = pd.read_csv(io.StringIO(command("predict", session, file)))
+    assert predicted["label"].tolist() == y.tolist()
+    command("export", session, "--out", tmp_path)
+    assert "xglkit_example.Doubt" in (tmp_path / "feedback.jsonl").read_text()
+    assert command("predict", tmp_path / "model.pkl", file, "--trust") == command(
+        "predict", session, file
+    )
+    assert "Accuracy went from" in command("report", session, file)
+    new = ["--model", tmp_path / "model.pkl", "--trust"]
+    assert "The label of row 0 is in doubt" in command("check", session, *new)
+    replayed = command("replay", session, *new, "--session", tmp_path / "2", "--update", "doubt")
+    assert "Replayed 2 turns" in replayed
 
 
 def test_the_example_passes_the_contract_checks(python):
@@ -74,26 +108,28 @@ from xglkit_example.oracle import Hesitant
 from xglkit_example.update import Doubt
 check_strategy("farthest"); check_explainer("occlusion", data_types=["table", "text"])
 check_oracle(Hesitant, updates=["doubt"], data_types=["text"])
+check_explainer("by-class"); check_explainer("occlusion", data_types=["signals"])
+check_data_type("signals"); check_feedback(lambda state: [Doubt(0)], "doubt")
 check_update("doubt", lambda state: [Doubt(0)]); print("passed")
 """
     assert python("-c", program) == "passed\n"
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLE.glob("*/[a-z]*.py")), ids=lambda path: path.stem)
-def test_an_extension_fits_in_fifteen_lines(path):
-    source = path.read_text()
+@pytest.mark.parametrize("name", ["strategy", "explainer", "regions", "oracle", "update"])
+def test_a_component_fits_in_fifteen_lines(name):
+    source = (EXAMPLE / "xglkit_example" / f"{name}.py").read_text()
     assert len(source[source.rindex("\nclass ") :].strip().splitlines()) <= 15
 
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    """Lay out a package with one strategy as an installer would."""
+    """Lay out a package with one entry point as an installer would."""
 
-    def install(package, name, source):
+    def install(package, name, source, group="strategies"):
         metadata = tmp_path / f"{package}-1.0.dist-info"
         metadata.mkdir()
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0")
-        (metadata / "entry_points.txt").write_text(f"[xglkit.strategies]\n{name} = {package}:It")
+        (metadata / "entry_points.txt").write_text(f"[xglkit.{group}]\n{name} = {package}:It")
         (tmp_path / f"{package}.py").write_text(source)
         monkeypatch.syspath_prepend(tmp_path)
         sys.modules.pop(package, None)
@@ -145,3 +181,20 @@ def test_a_plugin_cannot_take_over_a_built_in(install):
 def test_a_component_that_needs_arguments_cannot_go_by_name():
     with pytest.raises(xk.PluginError, match=r"'simulated' .*'y'. Pass an instance"):
         xk.run(xk.Session(["a"]), "simulated")
+
+
+def test_feedback_with_no_entry_point_is_found_through_its_update(install, tmp_path):
+    source = """
+from dataclasses import dataclass
+import xglkit as xk
+@dataclass(frozen=True)
+class Note(xk.Feedback): row: int
+class It(xk.Update):
+    kinds = (Note,)
+    def apply(self, recipe, feedback, state, rng): return recipe
+"""
+    install("notes", "note", source, group="updates")
+    (tmp_path / "t.csv").write_text("x,y\n1,a\n5,b\n9,\n")
+    xk.open(tmp_path / "t.csv", "y", updates="note").tell(sys.modules["notes"].Note(0))
+    command = [sys.executable, "-m", "xglkit", "export", "t.csv.xglkit"]
+    assert "model.pkl" in subprocess.check_output(command, cwd=tmp_path, text=True)

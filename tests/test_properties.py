@@ -1,6 +1,7 @@
 """What holds for every data type and strategy."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 
 import xglkit as xk
+from xglkit._utils.plugins import registered
 from xglkit.models.scores import probabilities
 
 KINDS = ["frame", "array", "sparse", "text", "mixed", "images"]
@@ -42,22 +44,75 @@ def test_resume_equals_an_unbroken_run(task, strategy, tmp_path):
     assert snapshot(session) == snapshot(unbroken)
 
 
+def possible_turns(session, task, row, label):
+    """Return a turn for each kind of feedback that the session can take."""
+    state, noise = session.state, task.noise
+    new = f"new {len(state.turns)}" if isinstance(label, str) else 10 + len(state.turns)
+    turns = {
+        "Label": [xk.Label(row, label)],
+        "ConfirmedLabel": xk.confirm_page({row: label}),
+        "ConfirmPage": [xk.ConfirmPage()],
+        "Irrelevant": [xk.Irrelevant([noise])],
+        "Irrelevant in a row": [xk.Label(row, label), xk.Irrelevant([noise], row=row)],
+        "Skip": [xk.Skip(row)],
+        "Unlabel": [xk.Unlabel(min(state.labels, default=row))],
+        "AuditLabel": [xk.AuditLabel(row, label)],
+        "Dismiss": [xk.Dismiss()],
+        "AddClass": [xk.AddClass(new)],
+        "DescribeClass": [xk.DescribeClass(label, "Some words")],
+        "RateExample": [xk.Label(row, label), xk.RateExample(0, row, 4)],
+    }
+    if state.classes:
+        turns["RenameClass"] = [xk.RenameClass(state.classes[0], new)]
+        turns["RemoveClass"] = [xk.RemoveClass(state.classes[0])]
+    if state.data.is_word(noise):
+        turns["Relevant"] = [xk.Relevant([noise], label)]
+    if "text" in state.data.kinds.values():
+        turns["SameMeaning"] = [xk.SameMeaning("please", "kindly")]
+    if session.model is not None:
+        first, second = session.model.classes_[:2].tolist()
+        turns["MergeClasses"] = [xk.MergeClasses(first, into=second)]
+        turns["RuleLabel"] = [xk.RuleLabel(session.explain("tree")[-1].rule, label)]
+    if session.model is not None and not isinstance(state.data, xk.data.Images):
+        feature = {"size": "age", "regards": "please"}.get(noise, "x0")
+        turns["ShiftWeight"] = [xk.ShiftWeight(feature, first)]
+        turns["ScaleWeight"] = [xk.ScaleWeight(feature, 0.5)]
+        turns["ConstrainSign"] = [xk.ConstrainSign(feature, second, -1)]
+    return turns
+
+
 def draw_feedback(data, session, task):
-    """Draw a turn of any built-in kinds of feedback."""
+    """Draw a turn of any built-in kind of feedback."""
     row = data.draw(st.integers(0, len(task.y) - 1))
     label = data.draw(st.sampled_from(np.unique(task.y).tolist()))
-    turns = [
-        [xk.Label(row, label)],
-        [xk.Label(row, label), xk.Irrelevant([task.noise], row=row)],
-        [xk.Irrelevant([task.noise])],
-        [xk.Skip(row)],
-        [xk.AuditLabel(row, label)],
-    ]
-    if task.noise not in session.state.data.columns:
-        turns.append([xk.Relevant([task.noise], label)])
-    if session.model is not None:
-        turns.append([xk.RuleLabel(session.explain("tree")[-1].rule, label)])
-    return data.draw(st.sampled_from(turns))
+    turns = possible_turns(session, task, row, label)
+    return turns[data.draw(st.sampled_from(sorted(turns)))]
+
+
+def test_every_kind_of_feedback_can_be_drawn(texts):
+    turns = possible_turns(xk.Session(texts.X, labels=texts.start()), texts, 9, "billing")
+    # The neural kinds need a network, and have the same test with one.
+    entries = registered(xk.Feedback.group)
+    assert {type(item) for turn in turns.values() for item in turn} == {
+        each.load() for each in entries if each.module.startswith("xglkit.feedback")
+    }
+
+
+def assert_undone_and_resumed_exactly(start, turn):
+    session = start()
+    before = snapshot(session)
+    session.tell(turn, "ann")
+    assert snapshot(start()) == snapshot(session)
+    session.undo()
+    assert snapshot(start()) == snapshot(session) == before
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_feedback_is_undone_and_resumed_exactly(kind, tmp_path):
+    task = make_task(kind)
+    start = partial(xk.Session, xk.data.as_data(task.X), labels=task.start(), path=tmp_path / "s")
+    for turn in possible_turns(start(), task, 9, task.y[9].item()).values():
+        assert_undone_and_resumed_exactly(start, turn)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -125,5 +180,5 @@ def test_a_pool_is_labelled_from_nothing_to_the_end(task, strategy):
 
     assert session.labels == dict(enumerate(task.y[:7]))
     assert outcome.reason == "Nothing is left to ask."
-    assert outcome.rounds == 7 or strategy == "auto"  # which takes a page a round
+    assert outcome.rounds == 7 or strategy in ("auto", "ranked-batch")  # several rows a round
     assert session.ask() is None

@@ -7,7 +7,7 @@ import pytest
 from conftest import make_people
 
 import xglkit as xk
-from xglkit.explainers import RuleList, Tree
+from xglkit.explainers import Figs, RuleList, Tree
 from xglkit.strategies import HumanInitiated
 
 X, y = make_people(400)
@@ -27,7 +27,7 @@ def fidelity(regions):
     return sum(each.fidelity * each.coverage for each in regions)
 
 
-@pytest.mark.parametrize("explainer", [Tree, RuleList])
+@pytest.mark.parametrize("explainer", [Tree, Figs, RuleList])
 @pytest.mark.parametrize("is_asked", [True, False])
 def test_rules_keep_their_wording_at_a_bounded_cost(explainer, is_asked):
     strategy = HumanInitiated(explainer(6)) if is_asked else "random"

@@ -1,7 +1,10 @@
 from functools import partial
 
+import modAL.batch
+import modAL.uncertainty
 import numpy as np
 import pytest
+from conftest import make_task
 from modAL import ActiveLearner
 from modAL.batch import uncertainty_batch_sampling
 from modAL.density import information_density
@@ -175,3 +178,19 @@ def test_xgl_finds_the_clusters_that_uncertainty_sampling_misses():
     summary = xk.compare(X, y, SVC(gamma=100, C=100), methods=methods, cv=cv).summary()
     assert summary.f1_macro["xgl"] > 0.8 > 0.7 > summary.f1_macro["uncertainty"]
     assert summary.narrative_bias["xgl"] < 0
+
+
+@pytest.mark.parametrize(
+    ("name", "sampler"),
+    [
+        ("uncertainty", modAL.uncertainty.uncertainty_sampling),
+        ("margin", modAL.uncertainty.margin_sampling),
+        ("entropy", modAL.uncertainty.entropy_sampling),
+        ("ranked-batch", partial(modAL.batch.uncertainty_batch_sampling, n_instances=5)),
+    ],
+)
+def test_it_picks_what_modal_picks(name, sampler):
+    task = make_task("array")
+    state = (session := xk.Session(task.X, labels=task.start(), strategy=name)).state
+    positions, _ = sampler(state.learner, task.X[state.unlabelled])
+    assert session.ask().rows == state.unlabelled[positions].tolist()

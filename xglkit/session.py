@@ -397,7 +397,8 @@ class Session:
 
 def _checked(turns: Iterable[tuple[Any, str | None]], state: State) -> Iterator[Told]:
     """Yield the event for each turn, once its feedback is checked."""
-    classes = set(state.classes)
+    outvoted = (label for votes in state.history.conflicts.values() for label in votes.values())
+    classes = {*state.classes, *outvoted}
     for feedback, author in turns:
         if author is not None and not isinstance(author, str):
             raise InputError(f"author must be a string or None; got {author!r}.")

@@ -6,7 +6,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from xglkit._utils.inputs import Inputs, dense
 
-MOST_DENSE_CELLS = 2_000_000
+MOST_CELLS_TO_DENSIFY = 2_000_000
 
 
 def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
@@ -20,7 +20,7 @@ def squared_distances(A: Inputs, B: Inputs = None) -> np.ndarray:
     # A product of sparse matrices is slow where it comes out dense.
     if sparse.issparse(A) and other.shape[0] > 100 and A.nnz > A.shape[0] * A.shape[1] / 20:
         A, other = dense(A), dense(other)
-    elif sparse.issparse(other) and other.shape[0] * other.shape[1] < MOST_DENSE_CELLS:
+    elif sparse.issparse(other) and other.shape[0] * other.shape[1] < MOST_CELLS_TO_DENSIFY:
         other = dense(other)
     squares = safe_sparse_dot(A, -2 * other.T, dense_output=True)
     squares += row_norms(A, squared=True)[:, None]

@@ -6,9 +6,9 @@ from scipy.stats import rankdata
 
 from xglkit.core.state import State
 
-#: The shares of an audit that go to all rows alike, to each predicted class alike, and by doubt.
-#: The first bounds the weight of a row, which keeps the audit of use to any later model.
-EVENLY, BY_CLASS, BY_DOUBT = 0.4, 0.2, 0.4
+#: The shares of an audit that go to all rows alike, to each predicted class alike, and by
+#: uncertainty. The first bounds a row's weight, which keeps the audit of use to any later model.
+EVENLY, BY_CLASS, BY_UNCERTAINTY = 0.4, 0.2, 0.4
 N_LEVELS = 5
 
 
@@ -27,14 +27,14 @@ def draw_audit(state: State, n_rows: int, rng: Generator) -> dict[int, float]:
         return dict.fromkeys(rows[:n_rows].tolist(), 1.0)
     predicted = state.predicted_columns[rows]
     # By rank, since a model fitted to a few chosen rows is far from calibrated.
-    doubt = rankdata(-state.probabilities[rows].max(axis=1)) / len(rows)
-    parts = (np.ones(len(rows)), 1 / np.bincount(predicted)[predicted], doubt**3)
-    shares = (EVENLY, BY_CLASS, BY_DOUBT)
+    ranks = rankdata(-state.probabilities[rows].max(axis=1)) / len(rows)
+    parts = (np.ones(len(rows)), 1 / np.bincount(predicted)[predicted], ranks**3)
+    shares = (EVENLY, BY_CLASS, BY_UNCERTAINTY)
     mixed = sum(share * part / part.sum() for share, part in zip(shares, parts, strict=True))
     chances = _capped(n_rows * np.asarray(mixed))
-    # Even steps through the sorted rows spread the sample over every class and level of doubt.
+    # Even steps through sorted rows spread the sample over all classes and levels of uncertainty.
     # Within a level the order stays random, or only a handful of samples could ever be drawn.
-    order = np.lexsort([np.ceil(doubt * N_LEVELS), predicted])
+    order = np.lexsort([np.ceil(ranks * N_LEVELS), predicted])
     steps = np.searchsorted(chances[order].cumsum(), rng.random() + np.arange(n_rows), "right")
     drawn = rng.permutation(order[steps.clip(max=len(rows) - 1)])
     odds = chances[drawn] * len(rows) / n_rows

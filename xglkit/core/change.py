@@ -81,7 +81,7 @@ class Change:
         if self.share is None:
             return "There is no model yet." if self.model is None else "This gives the first model."
         data = self._after.data
-        n, about = round(self.share * len(data)), "About " * (len(data.sample) < len(data))
+        n, about = round(self.share * len(data)), "About " * (data.n_sampled < len(data))
         changes = f"{counted(n, 'prediction')} change{'s' * (n == 1)}"
         return f"{about}{changes} ({self.share:.1%} of the pool)."
 

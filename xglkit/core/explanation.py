@@ -17,7 +17,7 @@ from xglkit.data.base import Data
 from xglkit.data.rules import Rule
 from xglkit.feedback.base import Feedback
 
-KINDS = ("local", "region", "finding")
+EXPLANATION_KINDS = ("local", "region", "finding")
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ class Explanation(Record):
         is_group = len(self.rows) > 1 and (self.rule is not None or not self.weights)
         usual = "region" if self.coverage is not None or is_group else "local"
         self._set(kind="finding" if self.choices else self.kind or usual)
-        if self.kind not in KINDS:
-            raise unknown("kind of explanation", self.kind, KINDS)
+        if self.kind not in EXPLANATION_KINDS:
+            raise unknown("kind of explanation", self.kind, EXPLANATION_KINDS)
 
     @property
     def prototype(self) -> int:

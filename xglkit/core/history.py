@@ -135,7 +135,7 @@ class History:
         return {key: names.get(c, c) for key, c in labels.items()} if names else labels
 
 
-def replay(events: Sequence[Any], history: History | None = None) -> History:
+def history_after(events: Sequence[Any], history: History | None = None) -> History:
     """Return the history after saved events: all of a session's, or those that follow `history`."""
     try:
         if history is None:

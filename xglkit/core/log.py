@@ -201,11 +201,7 @@ class Log:
 
     def _clashing_names(self) -> set[LabelValue]:
         """Return the names that two classes in use lay claim to."""
-        return {
-            name
-            for each, name in self.names.displaced.items()
-            if each in self.tally.classes or each in self.tally.labels.values()
-        }
+        return {name for each, name in self.names.displaced.items() if self.tally.has_class(each)}
 
     def _without_new_clashes(self, before: "Log") -> Self:
         if (names := self._clashing_names()) and (new := names - before._clashing_names()):

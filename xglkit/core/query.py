@@ -13,7 +13,7 @@ from xglkit.core.explanation import Explanation, Explanations, row_list
 from xglkit.data.base import Data
 
 ROWS_KEPT = 20
-KINDS = ("rows", "page", "regions", "search", "review")
+QUERY_KINDS = ("rows", "page", "regions", "search", "review")
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Query(Record):
         self._set(rows=row_list(self.rows), explanations=Explanations(self.explanations))
         self._set(oracle_picks=self.oracle_picks or bool(self.regions))
         self._set(kind="page" if self.page else self.kind or self._usual_kind())
-        if self.kind not in KINDS:
-            raise unknown("kind of query", self.kind, KINDS)
+        if self.kind not in QUERY_KINDS:
+            raise unknown("kind of query", self.kind, QUERY_KINDS)
 
     @property
     def regions(self) -> list[Explanation]:

@@ -111,7 +111,7 @@ class State:
     def candidates(self) -> np.ndarray:
         """The unlabelled rows of ``data.sample``, which is all of them unless the pool is large."""
         rows = self.data.sample[self.is_unlabelled[self.data.sample]]
-        return read_only(rows if len(rows) else self.unlabelled[: len(self.data.sample)])
+        return read_only(rows if len(rows) else self.unlabelled[: self.data.n_sampled])
 
     def predict(self, rows: Rows | None = None) -> Predictions:
         """Return the model's labels, probabilities and inputs for some rows.
@@ -190,8 +190,8 @@ class State:
     def is_stable(self, rounds: int, tolerance: float) -> bool:
         """Tell whether each of the last turns changed at most this share of the predictions."""
         # A skip or a new name changes nothing, however far the model is from settled.
-        lessons = (t for t in reversed(self.turns) if any(item.teaches for item in t.feedback))
-        changes = [turn.change for turn in islice(lessons, rounds)]
+        teaching = (t for t in reversed(self.turns) if any(item.teaches for item in t.feedback))
+        changes = [turn.change for turn in islice(teaching, rounds)]
         return len(changes) == rounds and all(c is not None and c <= tolerance for c in changes)
 
     @cached_property

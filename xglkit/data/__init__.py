@@ -8,14 +8,14 @@ from scipy.sparse import issparse
 
 from xglkit._utils.errors import InputError
 from xglkit.data.base import Data
-from xglkit.data.features import Neighbours
+from xglkit.data.features import KEEP, Neighbours
 from xglkit.data.images.base import Images
 from xglkit.data.sparse import Sparse
 from xglkit.data.table.base import Table
 from xglkit.data.table.pool import vectorised_columns
 from xglkit.data.text.base import Text
 
-__all__ = ["Data", "Images", "Neighbours", "Sparse", "Table", "Text", "as_data"]
+__all__ = ["KEEP", "Data", "Images", "Neighbours", "Sparse", "Table", "Text", "as_data"]
 
 
 def as_data(X: Any, estimator: Any = None) -> Data:

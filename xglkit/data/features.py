@@ -154,7 +154,7 @@ class Features(Pool):
 
         `donors` has a line for each row and a column for each feature. A column or patch takes
         the value that it has in that row of the pool. A word is removed if it is there and added
-        if not. Where `donors` is `KEEP`, nothing changes.
+        if not. Where `donors` is ``xglkit.data.KEEP``, nothing changes.
         """
         raise NotImplementedError
 

@@ -121,9 +121,14 @@ class Pool(ABC):
         """The rows that a turn looks at, in order: all of them, or a fixed 50,000."""
         return at_most(SAMPLE_SIZE, np.arange(len(self)), generator(0, "sample"))
 
+    @property
+    def n_sampled(self) -> int:
+        """The number of rows in `sample`."""
+        return len(self.sample)
+
     def in_sample(self, rows: Rows) -> np.ndarray | None:
         """Return the positions of some rows in `sample`, or None unless all are in it."""
-        if len(self.sample) == len(self):
+        if self.n_sampled == len(self):
             return np.asarray(rows, dtype=int)
         positions = self._sample_positions[rows]
         return positions if positions.min(initial=0) >= 0 else None
@@ -141,7 +146,7 @@ class Pool(ABC):
 
     def transformed(self, steps: list[Any], *, sampled: bool = False) -> Inputs:
         """Return the pool or its sample after these transformers, reusing earlier work."""
-        sampled = sampled and len(self.sample) < len(self)
+        sampled = sampled and self.n_sampled < len(self)
         memory = self._transformed_sample if sampled else self._transformed
         if steps and steps[0] is vars(self).get("encoder"):
             memory.know(steps[:1], self._sample_vectors if sampled else self.vectors)
@@ -179,7 +184,7 @@ class Pool(ABC):
 
     @cached_property
     def _sample_vectors(self) -> Inputs:
-        return self.vectors if len(self.sample) == len(self) else self._encode(self.sample)
+        return self.vectors if self.n_sampled == len(self) else self._encode(self.sample)
 
     @cached_property
     def _transformed(self) -> TransformCache:

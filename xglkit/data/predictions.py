@@ -107,7 +107,7 @@ class Predictor:
     @cached_property
     def whole(self) -> Predictions:
         """The predictions for every row."""
-        if len(self._pool.sample) == len(self._pool):
+        if self._pool.n_sampled == len(self._pool):
             return self.sample
         return self._of(np.arange(len(self._pool)), self._pool.transformed(self._steps))
 

@@ -10,7 +10,7 @@ from xglkit.data.features import share_kept
 
 #: lime's kernel width for text, as a cosine distance.
 KERNEL_WIDTH = 0.25
-MOST_AXES = 200
+MOST_TELLING_COLUMNS = 200
 
 
 def draw_removals(n_features: int, n: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -35,4 +35,4 @@ def telling_columns(matrix: Inputs, target: np.ndarray) -> np.ndarray:
     outside = np.asarray(classes.sum(axis=0)) - inside
     purity = sum((side**2).sum(axis=1) / side.sum(axis=1).clip(1) for side in (inside, outside))
     best = np.argsort(-purity, kind="stable")
-    return best[inside[best].any(axis=1)][:MOST_AXES]
+    return best[inside[best].any(axis=1)][:MOST_TELLING_COLUMNS]

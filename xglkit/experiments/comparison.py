@@ -26,7 +26,7 @@ from xglkit.data.base import Data
 from xglkit.experiments.checkpoint import Checkpoint
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.results import Comparison
-from xglkit.experiments.trial import Measure, Relevant, Trial
+from xglkit.experiments.trial import Measure, RelevantFeatures, Trial
 from xglkit.models.fitting import check_estimator
 
 Start = Callable[[Any, np.ndarray, Generator], Any]
@@ -44,7 +44,7 @@ def compare(
     seed: int = 0,
     n_jobs: int | None = None,
     start: int | Start | None = None,
-    relevant: Relevant | None = None,
+    relevant: RelevantFeatures | None = None,
     explainer: str | Explainer = "lime",
     measures: Mapping[str, Measure] | None = None,
     checkpoint: str | PathLike[str] | None = None,

@@ -1,4 +1,4 @@
-"""Results as files: tables, figures, and one page that holds them all."""
+"""Results as files: tables, figures, and one HTML file that holds them all."""
 
 import io
 from dataclasses import dataclass, field

@@ -26,7 +26,7 @@ from xglkit.oracles.simulated import SimulatedOracle
 from xglkit.session import Session
 from xglkit.strategies.auto import Auto
 
-Relevant = Collection[str] | Callable[[int], Collection[str]]
+RelevantFeatures = Collection[str] | Callable[[int], Collection[str]]
 Measure = Callable[[State, np.ndarray], float]
 
 #: Explanations are scored on this many held-out rows, every so many rounds and at the end.
@@ -47,7 +47,7 @@ class Trial:
     rounds: int
     budget: int | None
     seed: int
-    relevant: Relevant | None
+    relevant: RelevantFeatures | None
     explainer: Explainer
     measures: Mapping[str, Measure]
 
@@ -71,7 +71,7 @@ class Trial:
         curve = pd.DataFrame(recorder.records * (self.rounds + 1 if passive else 1))
         return curve.rename_axis("round").reset_index()
 
-    def relevant_within(self, rows: np.ndarray) -> Relevant | None:
+    def relevant_within(self, rows: np.ndarray) -> RelevantFeatures | None:
         """Return the relevant features, by the row numbers of a part of the data."""
         relevant = self.relevant
         return (lambda row: relevant(int(rows[row]))) if callable(relevant) else relevant

@@ -18,7 +18,7 @@ from xglkit.data.base import Data
 from xglkit.explainers.reliance import effects
 from xglkit.feedback.examples import SameMeaning
 
-N_WORDS, N_REPLACEMENTS, N_ROWS = 30, 3, 50
+N_WORDS, N_REPLACEMENTS, N_ROWS_TRIED = 30, 3, 50
 #: The texts from which to learn which words are alike, and the commonest words in them to compare.
 N_TEXTS, N_COMPARED = 2000, 3000
 
@@ -57,7 +57,9 @@ class AdversarialRules(Explainer):
         for word, replacements in self._replacements(state, rows, rng).items():
             having = pool[data.amounts(word)[pool] > 0]
             # Those nearest to flipping, so the count is exact for a rare word and else a floor.
-            tried = having[np.argsort(state.predict(having).confidence, kind="stable")[:N_ROWS]]
+            tried = having[
+                np.argsort(state.predict(having).confidence, kind="stable")[:N_ROWS_TRIED]
+            ]
             for new in (each for each in replacements if (word, each) not in judged):
                 at, reworded = data.reworded(data.take(tried), word, new)
                 if len(at):
@@ -106,7 +108,7 @@ def _alike(data: Data, words: list[str], rng: Generator) -> dict[str, list[str]]
 
 
 def _finding(flipped: np.ndarray, n_having: int, word: str, new: str) -> Explanation:
-    count = f"{'at least ' * (n_having > N_ROWS)}{len(flipped)} of the {n_having:,} rows"
+    count = f"{'at least ' * (n_having > N_ROWS_TRIED)}{len(flipped)} of the {n_having:,} rows"
     return Explanation(
         rows=flipped.tolist(),
         summary=f'Replacing "{word.strip(chr(34))}" by "{new}" flips {count} that have it.',

@@ -21,7 +21,7 @@ from xglkit.explainers.local import LocalExplainer, listed
 #: The rows searched for donors, the nearest of them that are used, and the values tried to shrink
 #: each change.
 N_SEARCHED, N_DONORS, N_VALUES = 5000, 5, 200
-MOST_CANDIDATES = 60
+MOST_FEATURES_TRIED = 60
 
 #: The donor of each changed feature.
 Changes = dict[str, int]
@@ -81,9 +81,9 @@ class Counterfactual(LocalExplainer):
         donors = others[np.argsort(apart, kind="stable")[:N_DONORS]].tolist()
 
         def telling(at: int) -> list[str]:
-            if len(features := data.features_of(at)) <= MOST_CANDIDATES:
+            if len(features := data.features_of(at)) <= MOST_FEATURES_TRIED:
                 return features
-            return list(Lime(MOST_CANDIDATES // 2, 1000).explain_row(state, at, rng).weights)
+            return list(Lime(MOST_FEATURES_TRIED // 2, 1000).explain_row(state, at, rng).weights)
 
         own = set(data.features_of(row))
         added = [name for name in telling(donors[0]) if data.is_word(name) and name not in own]

@@ -18,7 +18,7 @@ from xglkit.models.traits import traits_of
 LEAST_WEIGHT = 1e-9
 POOR_FIT = 0.3
 #: The cost of the linear fit grows with the square of its features.
-MOST_CANDIDATES = 800
+MOST_FEATURES_FITTED = 800
 
 
 class Lime(LocalExplainer):
@@ -102,14 +102,14 @@ def _kernel(distances: np.ndarray) -> np.ndarray:
 
 def _shortlist(neighbours: Neighbours, scores: np.ndarray, usable: np.ndarray) -> np.ndarray:
     """Return the features to fit, those that go most with the scores if there are too many."""
-    if len(usable) <= MOST_CANDIDATES:
+    if len(usable) <= MOST_FEATURES_FITTED:
         return usable
     closeness, shares = _kernel(neighbours.distances), share_kept(neighbours.kept)
     # Every feature goes with the share that is kept, so take that trend out first.
     trend = np.polynomial.Polynomial.fit(shares, scores, 1, w=np.sqrt(closeness))
     residual = (closeness * (scores - trend(shares))).astype(np.float32)
     strength = np.abs(np.einsum("i,ij->j", residual, neighbours.kept))[usable]
-    return np.sort(usable[np.argsort(-strength)[:MOST_CANDIDATES]])
+    return np.sort(usable[np.argsort(-strength)[:MOST_FEATURES_FITTED]])
 
 
 def _highest_weights(neighbours: Neighbours, scores: np.ndarray, usable: np.ndarray) -> np.ndarray:

@@ -19,9 +19,9 @@ from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_
 MOST_ROWS_CLUSTERED = 1000
 MOST_CONDITIONS = 4
 #: A further condition must raise a rule's F1 by this share.
-LEAST_GAIN = 0.02
+LEAST_F1_GAIN = 0.02
 #: A prototype keeps its last rule while that rule's F1 is within this of a fresh one's.
-TOLERANCE = 0.05
+F1_TOLERANCE = 0.05
 
 
 class Medoids(GlobalExplainer):
@@ -100,7 +100,7 @@ def _describe(
     for k, (last, score, steps) in enumerate(zip(last_rules, *_best_cuts(sample), strict=True)):
         if last is not None and still_holds(last, state):
             selected, inside = state.data.select(last)[rows], cluster == k
-            if _f1((selected & inside).sum(), selected.sum(), inside.sum()) >= score - TOLERANCE:
+            if _f1((selected & inside).sum(), selected.sum(), inside.sum()) >= score - F1_TOLERANCE:
                 yield last
                 continue
         conditions, members = [], np.arange(len(rows))
@@ -122,7 +122,7 @@ def _best_cuts(sample: Sample) -> tuple[np.ndarray, list[list[tuple[int, int]]]]
         lower = counted @ below
         sides = np.hstack([lower, counted.sum(axis=1, keepdims=True) - lower])
         f1 = _f1(sides[: len(inside)], sides[len(inside) :], sizes[:, None])
-        for k in np.flatnonzero(f1.max(axis=1) >= scores * (1 + LEAST_GAIN)):
+        for k in np.flatnonzero(f1.max(axis=1) >= scores * (1 + LEAST_F1_GAIN)):
             side, cut = divmod(int(f1[k].argmax()), below.shape[1])
             steps[k].append((side, cut))
             selected[k] *= below[:, cut] != side

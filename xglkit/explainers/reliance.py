@@ -18,7 +18,7 @@ from xglkit.feedback.features import Irrelevant
 #: The rows among which telling words are sought.
 MOST_ROWS_SEARCHED = 5000
 #: The rows on which a column is tried, and those that have it on which a word is.
-N_ROWS, N_ROWS_OF_A_WORD = 300, 10
+N_ROWS_OF_A_COLUMN, N_ROWS_OF_A_WORD = 300, 10
 MOST_TRIALS, FEATURES_AT_ONCE = 20_000, 50
 N_EXAMPLES = 3
 
@@ -89,7 +89,7 @@ def effects(state: State, rows: np.ndarray | None, rng: Generator) -> list[Effec
     data, rows = state.data, state.predict(rows).rows
     sampled = at_most(MOST_ROWS_SEARCHED, rows, rng)
     telling = (axis.feature for axis in data.axes(sampled, state.predict(sampled).columns))
-    n_rows = np.clip(MOST_TRIALS // max(len(data.columns), 1), N_ROWS_OF_A_WORD, N_ROWS)
+    n_rows = np.clip(MOST_TRIALS // max(len(data.columns), 1), N_ROWS_OF_A_WORD, N_ROWS_OF_A_COLUMN)
     some, tried = at_most(n_rows, rows, rng), {}
     for name in dict.fromkeys([*data.columns, *telling]):
         if name in state.unseen:

@@ -121,7 +121,7 @@ class GlobalExplainer(Explainer):
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         data = state.data
         n_rows, rows = (len(data), data.sample) if rows is None else (len(rows), np.sort(rows))
-        rows = at_most(len(data.sample), rows, rng)
+        rows = at_most(data.n_sampled, rows, rng)
         regions, classes = self.regions(state, rows, rng), state.model.classes_
         predicted = np.empty(len(data), dtype=np.int32)
         predicted[rows] = state.predict(rows).columns

@@ -15,7 +15,7 @@ from xglkit.feedback.context import Context
 from xglkit.feedback.probe import Claim, Probe
 from xglkit.feedback.tally import Entry, Tally
 
-MOST_LISTED = 6
+MOST_FEATURES_LISTED = 6
 
 
 @record(init=False)
@@ -40,7 +40,11 @@ class _OnFeatures(Feedback):
     @property
     def _listed(self) -> str:
         n_features = len(self.features)
-        return ", ".join(self.features) if n_features <= MOST_LISTED else f"{n_features} features"
+        return (
+            ", ".join(self.features)
+            if n_features <= MOST_FEATURES_LISTED
+            else f"{n_features} features"
+        )
 
 
 @record(init=False)

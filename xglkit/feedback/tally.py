@@ -72,6 +72,11 @@ class Tally:
 
         return [each for i, each in enumerate(self._entries) if each and holds(i, each)]
 
+    def has_class(self, label: LabelValue) -> bool:
+        """Tell whether a class is in use, if only in a label that is outvoted."""
+        by_row = (self.labels, *self.votes.values())
+        return label in self.classes or any(label in each.values() for each in by_row)
+
     def vote(self, row: int, author: str | None, label: LabelValue) -> None:
         """Replace an author's label for a row."""
         votes = self.votes.setdefault(row, {})

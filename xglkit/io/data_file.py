@@ -18,7 +18,7 @@ from xglkit.io.parsing import Converter, as_labels, unified
 from xglkit.io.pretrained import frame_as_pandas_reads
 from xglkit.io.reading import as_cells, find_column, read_original
 from xglkit.io.row_keys import RowKeys
-from xglkit.io.schema import KINDS, Guess, columns_of, guess_kinds
+from xglkit.io.schema import COLUMN_KINDS, Guess, columns_of, guess_kinds
 
 #: The commonest levels of a category, whose spelling a session saves.
 MOST_LEVELS_SAVED = 1000
@@ -134,8 +134,8 @@ class DataFile:
 
     def _check(self, kinds: Mapping[str, str]) -> None:
         for name, kind in kinds.items():
-            if kind not in KINDS:
-                raise unknown("kind of column", kind, KINDS)
+            if kind not in COLUMN_KINDS:
+                raise unknown("kind of column", kind, COLUMN_KINDS)
             if name not in self.cells.columns and kind != "ignore":
                 raise InputError(f"{self.path} has no column {name!r}. Was it renamed or removed?")
         if len(labelled := columns_of(kinds, "label")) > 1:

@@ -11,7 +11,7 @@ from xglkit.data.table.pool import is_prose
 from xglkit.io.parsing import Converter, is_identifier
 
 #: What a column of a file can be to a session.
-KINDS = ("number", "date", "category", "text", "label", "ignore")
+COLUMN_KINDS = ("number", "date", "category", "text", "label", "ignore")
 #: With fewer rows, values may all differ by chance.
 ENOUGH_ROWS = 20
 LABEL_NAMES = {"class", "label", "labels", "target"}

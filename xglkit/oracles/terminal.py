@@ -13,7 +13,7 @@ from xglkit.feedback.features import Irrelevant
 from xglkit.feedback.labels import Dismiss, Label, Skip
 from xglkit.oracles.terminal_browser import Browser
 from xglkit.oracles.terminal_page import PageForm
-from xglkit.oracles.terminal_prompt import Classes, prompt, say, split
+from xglkit.oracles.terminal_prompt import Classes, prompt, say, split_command
 
 
 class TerminalOracle(Oracle):
@@ -93,7 +93,7 @@ class _Dialogue:
 
     def ask_about_page(self, form: PageForm) -> None:
         say(str(form))
-        while words := split(prompt("page> ")):
+        while words := split_command(prompt("page> ")):
             try:
                 if reply := form.obey(words):
                     say(reply)

@@ -19,13 +19,13 @@ from xglkit.oracles.terminal_prompt import (
     row_line,
     rows_and_class,
     say,
-    split,
+    split_command,
 )
 
-ROWS_AT_ONCE = 10
+ROWS_LISTED = 10
 COMMANDS = """\
   open N              list the rows of region N      more      the next rows
-  drill N             split region N further         back      the whole pool again
+  drill N             split_command region N further         back      the whole pool again
   find TEXT           list the rows that hold TEXT   show ROW  a row in full
   label ROW... CLASS  label rows                     quit
   rule N CLASS        label all that the rule of region N selects"""
@@ -54,7 +54,7 @@ class Browser:
         return self.feedback
 
     def _obey(self, line: str) -> None:
-        match split(line):
+        match split_command(line):
             case ["open", number] | [number] if number.isdecimal():
                 self._list(self._region(number).rows)
             case ["more"]:
@@ -87,8 +87,8 @@ class Browser:
 
     def _list(self, rows: Sequence[int]) -> None:
         rows = [row for row in rows if self.state.is_unlabelled[row]]
-        self.unlisted = rows[ROWS_AT_ONCE:]
-        lines = [row_line(self.state, row) for row in rows[:ROWS_AT_ONCE]]
+        self.unlisted = rows[ROWS_LISTED:]
+        lines = [row_line(self.state, row) for row in rows[:ROWS_LISTED]]
         say("\n".join([*lines, f"({len(self.unlisted):,} more)"]))
 
     def _label(self, words: list[str]) -> None:

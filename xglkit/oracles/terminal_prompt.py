@@ -51,7 +51,7 @@ def confirm(question: str) -> bool:
     return prompt(f"{question} [y/N] ").lower() in ("y", "yes")
 
 
-def split(line: str) -> list[str]:
+def split_command(line: str) -> list[str]:
     """Return the words of a command, the first in lower case."""
     try:
         words = shlex.split(line)

@@ -33,7 +33,7 @@ N_IMAGES = 10_000
 
 
 @dataclass(frozen=True)
-class Condition:
+class Treatment:
     """Whether the images have a decoy, and how it is corrected."""
 
     decoy: bool = True
@@ -42,10 +42,10 @@ class Condition:
 
 
 CONDITIONS = {
-    "no decoy": Condition(decoy=False),
-    "no corrections": Condition(),
-    **{f"c = {c}": Condition(c=c) for c in (1, 3, 5)},
-    "corners ignored everywhere": Condition(everywhere=True),
+    "no decoy": Treatment(decoy=False),
+    "no corrections": Treatment(),
+    **{f"c = {c}": Treatment(c=c) for c in (1, 3, 5)},
+    "corners ignored everywhere": Treatment(everywhere=True),
 }
 
 
@@ -85,7 +85,7 @@ def reproduce(settings: Settings) -> Report:
 
 
 def _train(
-    condition: Condition,
+    condition: Treatment,
     X: np.ndarray,
     y: np.ndarray,
     X_test: np.ndarray,

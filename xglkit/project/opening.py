@@ -18,7 +18,7 @@ from xglkit._utils.labels import LabelValue, spelt_as
 from xglkit._utils.plugins import load, resolve
 from xglkit.core.classes import ClassNames
 from xglkit.core.events import Source
-from xglkit.core.history import History, replay
+from xglkit.core.history import History, history_after
 from xglkit.core.interfaces import Strategy, Update
 from xglkit.data.base import Data
 from xglkit.io.data_file import DataFile
@@ -210,7 +210,7 @@ class Project:
     @cached_property
     def _saved(self) -> History | None:
         events = Journal(self.session_path).read(0)
-        return replay(events) if events else None
+        return history_after(events) if events else None
 
     def _named_kinds(self) -> dict[str, str]:
         return self.file.named_kinds(*self._columns)

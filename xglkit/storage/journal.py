@@ -11,7 +11,7 @@ from typing import Any
 from xglkit._utils.errors import InputError, SessionFileError
 from xglkit._utils.records import Record, decode, encode
 from xglkit.core.events import Event, Started
-from xglkit.core.history import History, replay
+from xglkit.core.history import History, history_after
 from xglkit.storage.migrations import FORMAT_VERSION, migrated
 
 APPLICATION_ID = int.from_bytes(b"XGLK")
@@ -173,4 +173,4 @@ def saved_history(path: Path) -> History:
     """Read a session's history, which needs no data."""
     if not (events := Journal(path).read(0)):
         raise SessionFileError(f"There is no session at {path}. `xglkit teach` makes one.")
-    return replay(events)
+    return history_after(events)

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from xglkit.core.events import Event, Started
-from xglkit.core.history import History, replay
+from xglkit.core.history import History, history_after
 from xglkit.storage.journal import Journal
 
 
@@ -19,7 +19,7 @@ class Ledger:
         self._journal = None if path is None else Journal(path)
         self.path = self._journal.path if self._journal else None
         events = self._journal.read(0) if self._journal else []
-        self._seen = (len(events), replay(events or [start]))
+        self._seen = (len(events), history_after(events or [start]))
 
     @property
     def history(self) -> History:
@@ -45,7 +45,7 @@ class Ledger:
         """Take in what others have written."""
         n_events, history = self._seen
         if self._journal and (events := self._journal.read(n_events)):
-            self._seen = (n_events + len(events), replay(events, history))
+            self._seen = (n_events + len(events), history_after(events, history))
 
     def record(self, *events: Event) -> None:
         """Add events, all or none."""

@@ -16,7 +16,7 @@ def start_of(data: Data, labels: Any, classes: Any, seed: int, saved: bool) -> S
     """Return the first event, once its arguments are checked."""
     given = {} if labels is None else known_labels(labels, len(data))
     named = tuple(dict.fromkeys(map(check_label, () if classes is None else as_list(classes))))
-    check_classes(named)
+    check_classes([*named, *given.values()])
     described = classes.items() if isinstance(classes, Mapping) else ()
     return Started(
         seed=check_count("seed", seed, minimum=0),

@@ -20,7 +20,7 @@ from xglkit.strategies.learners import bootstrap_members, last_step
 from xglkit.strategies.machine import N_MEMBERS
 
 #: scikit-activeml takes dense input only, and some of its strategies are quadratic in the rows.
-MOST_CANDIDATES, MOST_CELLS = 5000, 20_000_000
+MOST_CANDIDATES, MOST_DENSE_CELLS = 5000, 20_000_000
 
 
 class ActiveML(Strategy):
@@ -66,7 +66,7 @@ class ActiveML(Strategy):
         if state.model is None:
             return cold_start(state, self.batch_size, rng)
         n_candidates = np.clip(
-            MOST_CELLS // state.predict([0]).inputs.shape[1], 100, MOST_CANDIDATES
+            MOST_DENSE_CELLS // state.predict([0]).inputs.shape[1], 100, MOST_CANDIDATES
         )
         candidates = at_most(n_candidates, state.candidates, rng)
         codes = {label: code for code, label in enumerate(state.model.classes_.tolist())}

@@ -15,12 +15,12 @@ from xglkit.core.regions import as_regions
 from xglkit.core.state import State
 from xglkit.feedback.labels import Label
 from xglkit.strategies.diversity import cold_start
-from xglkit.strategies.page_rows import Survey, flatness
+from xglkit.strategies.page_rows import PageCandidates, flatness
 
-#: The least and the greatest share of a page that goes to scouts.
-SCOUTS = (0.1, 0.8)
-#: The model's doubts have run dry once at most this share of the doubted rows are mistakes.
-DRY = 0.2
+#: The least and the greatest share of a page that goes to exploration.
+EXPLORATION = (0.1, 0.8)
+#: Regions are shown once at most this share of the uncertain rows have been mistakes.
+FEW_MISTAKES = 0.2
 #: The turns for which regions are not shown again, after the oracle found nothing in them.
 PAUSE = 8
 
@@ -28,12 +28,12 @@ PAUSE = 8
 class Auto(Strategy):
     """Show pages of rows with their predictions, for the oracle to confirm or correct.
 
-    A page costs one action, and one more for each mistake on it. Some of its rows are those that
-    settle the most doubt for that cost. The others are scouts, from dense places far from any
-    label, where the model may be sure and wrong. The kind that has been finding more mistakes gets
-    more of the page, as far as the pool is flat enough to be covered. When the model's doubts stop
-    finding mistakes, regions of the commonest class come with the page, for an oracle who can spot
-    a rarer class among them.
+    A page costs one action, and one more for each mistake on it. Some of its rows are ones that the
+    model is uncertain about, chosen to differ from each other. The others explore dense places far
+    from any label, where the model may be sure and wrong. The kind that has been finding more
+    mistakes gets more of the page, though there is little exploration in a pool of many dimensions.
+    When uncertain rows stop being mistakes, regions of the commonest class come with the page, for
+    an oracle who can spot a rarer class among them.
 
     Until there is a model, it offers varied rows one at a time.
 
@@ -71,15 +71,15 @@ class Auto(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, 1, rng)
-        record, survey = _Record(state), Survey(state, rng)
-        is_scout = record.layout(min(self.page_size, len(state.candidates)))
-        rows = np.empty(len(is_scout), dtype=int)
-        rows[is_scout] = survey.scouts(is_scout.sum())
-        rows[~is_scout] = survey.doubts((~is_scout).sum(), self.page_size)
+        results, candidates = _Results(state), PageCandidates(state, rng)
+        is_exploring = results.layout(min(self.page_size, len(state.candidates)))
+        rows = np.empty(len(is_exploring), dtype=int)
+        rows[is_exploring] = candidates.exploratory(is_exploring.sum())
+        rows[~is_exploring] = candidates.uncertain((~is_exploring).sum(), self.page_size)
 
         explainer = self.explainer or _explainer_of_columns(state)
         explanations = explainer.explain(state, rows[:1], rng) if explainer else []
-        regions = self._commonest_regions(state, rng) if record.calls_for_regions else []
+        regions = self._commonest_regions(state, rng) if results.calls_for_regions else []
         reason = "The model is unsure of the rows on the page, or has seen nothing like them."
         if regions:
             reason += f" Other classes may also hide in the regions of {regions[0].prediction}."
@@ -94,15 +94,18 @@ class Auto(Strategy):
         return [each for each in regions if each.prediction == commonest]
 
 
-class _Record:
+class _Results:
     """How the pages so far went, read from the turns in force."""
 
     def __init__(self, state: State):
-        # Doubted rows, then scouts. Each kind starts as if one in four had been a mistake.
+        # Uncertain rows, then exploratory. Each starts as if one in four had been a mistake.
         self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
-        self._oracle_scouts, self._pause = False, 0
+        self._oracle_explores, self._pause = False, 0
         data = state.data
-        self._bounds = SCOUTS[0], np.clip(data.cache.get("flat", lambda: flatness(data)), *SCOUTS)
+        self._bounds = (
+            EXPLORATION[0],
+            np.clip(data.cache.get("flat", lambda: flatness(data)), *EXPLORATION),
+        )
         for turn in state.turns:
             if turn.query and turn.query.page:
                 self._add(state, turn, turn.query)
@@ -110,12 +113,16 @@ class _Record:
     @property
     def calls_for_regions(self) -> bool:
         """Whether the oracle should be invited to look for mistakes itself."""
-        return not self._pause and self._n_wrong[0] <= DRY * self._n_seen[0]
+        return not self._pause and self._n_wrong[0] <= FEW_MISTAKES * self._n_seen[0]
 
     def layout(self, n_rows: int) -> np.ndarray:
-        """Return which places go to scouts, spread out so that any first few are a fair page."""
-        doubts, scouts = (self._n_wrong / self._n_seen) ** 2
-        share = 0 if self._oracle_scouts else np.clip(scouts / (doubts + scouts), *self._bounds)
+        """Return which places explore, spread out so that any first few are a fair page."""
+        uncertain, exploring = (self._n_wrong / self._n_seen) ** 2
+        share = (
+            0
+            if self._oracle_explores
+            else np.clip(exploring / (uncertain + exploring), *self._bounds)
+        )
         return np.diff(np.round(np.arange(n_rows + 1) * share)) > 0
 
     def _add(self, state: State, turn: Turn, query: Query) -> None:
@@ -132,8 +139,10 @@ class _Record:
         self._pause = max(self._pause - 1, 0)
         if query.regions:
             picked = given.keys() - query.page.keys()
-            self._oracle_scouts = any(is_wrong(row, query.regions[0].prediction) for row in picked)
-            self._pause = 1 if self._oracle_scouts else PAUSE
+            self._oracle_explores = any(
+                is_wrong(row, query.regions[0].prediction) for row in picked
+            )
+            self._pause = 1 if self._oracle_explores else PAUSE
 
 
 def _explainer_of_columns(state: State) -> Explainer | None:

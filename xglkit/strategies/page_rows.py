@@ -1,4 +1,4 @@
-"""The two kinds of row on a page: those that the model doubts, and scouts."""
+"""The two kinds of row on a page: uncertain ones, and those that explore."""
 
 import numpy as np
 from numpy.random import Generator
@@ -9,23 +9,23 @@ from xglkit.core.state import State
 from xglkit.data.base import Data
 
 #: The rows that are compared with each other. Time and memory grow with their square.
-N_SURVEYED, N_DOUBTED = 1000, 60
-#: A larger pool is surveyed through a sample, and through the remotest few of a far larger one.
+N_COMPARED, N_UNCERTAIN = 1000, 60
+#: A larger pool is seen through a sample, and through the remotest few of a far larger one.
 N_SEARCHED, N_REMOTE, LEAST_IN_A_CLUMP = 20_000, 30, 5
-#: An answer speaks for about this many of the surveyed rows.
+#: An answer speaks for about this many of the compared rows.
 REACH = 20
 MOST_ANSWERS = 500
 #: The rows from which the typical distance to a neighbour is taken.
 N_PROBES = 100
 
 
-class Survey:
+class PageCandidates:
     """A bounded view of the pool, and of how well the answers so far cover it."""
 
     def __init__(self, state: State, rng: Generator):
         self._state, self._rng = state, rng
         self._answered = at_most(MOST_ANSWERS, np.flatnonzero(~state.is_unlabelled), rng).tolist()
-        rows, remote = at_most(N_SURVEYED, state.candidates, rng), None
+        rows, remote = at_most(N_COMPARED, state.candidates, rng), None
         if len(rows) < len(state.candidates) and self._answered:
             # A rare region has a row or two in a sample. Its remote rows show it as a clump.
             remote = self._remotest()
@@ -35,10 +35,10 @@ class Survey:
         self._apart = self._squared_distances(self._rows, self._rows)
         self._spacing, self._reach = _scales(self._apart[:N_PROBES])
 
-    def scouts(self, n_rows: int) -> list[int]:
+    def exploratory(self, n_rows: int) -> list[int]:
         """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
         density = _kernel(self._apart, self._spacing).sum(axis=1)
-        density[self._clump] = density.max() * N_SURVEYED  # the crowd would always outweigh it
+        density[self._clump] = density.max() * N_COMPARED  # the crowd would always outweigh it
         covered = self._coverage(self._rows)
         picked: list[int] = []
         for _ in range(min(n_rows, len(self._rows))):
@@ -47,20 +47,20 @@ class Survey:
             picked.append(best)
         return self._claim(self._rows[picked])
 
-    def doubts(self, n_rows: int, page_size: int) -> list[int]:
-        """Pick the rows that between them settle the most doubt for each expected action."""
+    def uncertain(self, n_rows: int, page_size: int) -> list[int]:
+        """Pick uncertain rows that differ from each other, and that should cost few actions."""
         candidates = self._state.candidates
         rows = self._rng.permutation(candidates[~np.isin(candidates, self._answered)])
         if not n_rows or not len(rows):
             return []
-        doubt, cost = _doubt_and_cost(self._state, rows, page_size)
-        shortlist = np.argsort(-doubt / cost, kind="stable")[: max(N_DOUBTED, n_rows)]
-        rows, doubt, cost = rows[shortlist], doubt[shortlist], cost[shortlist]
+        utility, cost = _utility_and_cost(self._state, rows, page_size)
+        shortlist = np.argsort(-utility / cost, kind="stable")[: max(N_UNCERTAIN, n_rows)]
+        rows, utility, cost = rows[shortlist], utility[shortlist], cost[shortlist]
         alike = _kernel(self._squared_distances(rows, rows), self._reach)
         covered = self._coverage(rows)
         picked: list[int] = []
         for _ in range(min(n_rows, len(rows))):
-            best = _best((alike - covered).clip(0) @ doubt * doubt / cost, picked)
+            best = _best((alike - covered).clip(0) @ utility * utility / cost, picked)
             covered = np.maximum(covered, alike[best])
             picked.append(best)
         return self._claim(rows[picked])
@@ -104,7 +104,7 @@ def flatness(data: Data) -> float:
     cover such a pool, and being far from them says little.
     """
     rng = generator(0, "flatness")
-    rows = rng.permutation(at_most(N_SURVEYED, data.sample, rng))
+    rows = rng.permutation(at_most(N_COMPARED, data.sample, rng))
     spacing, reach = _scales(_squared_distances(data, rows[:N_PROBES], rows))
     # On a plane the ratio is REACH for means, and that over ln 2 for these medians.
     return reach / spacing * np.log(2) / REACH
@@ -114,16 +114,16 @@ def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[i
     return squared_distances(data.vectors_at(rows), data.vectors_at(others))
 
 
-def _doubt_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
+def _utility_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
     """Return how much each row's label is worth knowing, and the actions that it should take."""
     probabilities, given = state.probabilities_at(rows), list(state.labels.values())
     counts = np.array([given.count(label) for label in state.model.classes_.tolist()]).clip(1)
-    # Each class counts the same in the end, so doubt about one with few labels is worth more.
-    doubt = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
+    # Each class counts the same in the end, so uncertainty about one with few labels is worth more.
+    utility = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
     # Where the model wavers, the class that most labels have is usually the right one.
     odds = probabilities * counts
     right = odds[np.arange(len(rows)), state.predict(rows).columns] / odds.sum(axis=1)
-    return doubt, 1 - right + 1 / page_size
+    return utility, 1 - right + 1 / page_size
 
 
 def _scales(apart: np.ndarray) -> tuple[float, float]:

@@ -36,7 +36,7 @@ def check_data_type(data_type: str | type[Data]) -> None:
         state = scenario.session().state
         for method, check in _OPTIONAL.items():
             if data.supports(method):
-                check(state, data.features_of(0)[0])
+                check(state, data.features_of(0)[:1])
         _check_axes(data)
     strategies = ["auto", "xgl", "xgl-tree", *["xal"] * data.supports("neighbours")]
     for strategy in strategies:
@@ -64,7 +64,7 @@ def _check_rows(data: Data) -> None:
     require(list(data.check_features(features, 0)) == features, "it refuses its own features.")
 
 
-def _check_neighbours(state: State, feature: str) -> None:
+def _check_neighbours(state: State, features: list[str]) -> None:
     def draw(rng: Generator) -> tuple[Any, ...]:
         found = state.data.neighbours(0, 20, rng)
         require(found.kept.shape == (20, len(found.features)), "`kept` has the wrong shape.")
@@ -80,9 +80,9 @@ def _check_neighbours(state: State, feature: str) -> None:
     call_purely(draw, state)
 
 
-def _check_vary(state: State, feature: str) -> None:
+def _check_vary(state: State, features: list[str]) -> None:
     def vary(rng: Generator) -> list[Any]:
-        return _encoded(state, state.data.vary({0: [feature], 1: []}, 4, 0)).tolist()
+        return _encoded(state, state.data.vary({0: features, 1: []}, 4, 0)).tolist()
 
     varied = np.array(call_purely(vary, state))
     require(len(varied) == 8, "`vary` must return n copies of each row.")
@@ -92,21 +92,21 @@ def _check_vary(state: State, feature: str) -> None:
     )
 
 
-def _check_alter(state: State, feature: str) -> None:
-    kept = state.data.alter([0, 1], [feature], np.full((2, 1), KEEP))
+def _check_alter(state: State, features: list[str]) -> None:
+    kept = state.data.alter([0, 1], features, np.full((2, len(features)), KEEP))
     require(
         _are_alike(state, kept, state.data.take([0, 1])), "`alter` changes what it should keep."
     )
 
 
-def _check_eraser(state: State, feature: str) -> None:
+def _check_eraser(state: State, features: list[str]) -> None:
     data = state.data
-    erase = pickle.loads(pickle.dumps(data.eraser([feature]))).transform
+    erase = pickle.loads(pickle.dumps(data.eraser(features))).transform
     original = data.take([0])
     once = erase(original)
     require(_are_alike(state, original, data.take([0])), "its eraser changes its input in place.")
     if data.supports("vary"):
-        varied = _encoded(state, erase(data.vary({0: [feature]}, 4, 0)))
+        varied = _encoded(state, erase(data.vary({0: features}, 4, 0)))
         require(np.allclose(varied, _encoded(state, once)), "an erased feature still shows.")
 
 

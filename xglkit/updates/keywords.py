@@ -14,7 +14,7 @@ from xglkit.core.state import State
 from xglkit.feedback.features import Relevant
 
 #: The most that a text weighs for holding a keyword, where a labelled row weighs 1.
-TEXT_WEIGHT = 0.1
+MATCH_WEIGHT = 0.1
 
 
 class Keywords(Update):
@@ -51,7 +51,7 @@ class Keywords(Update):
         for label, holds in _holders(state, evidence):
             rows = np.sort(order[holds[order]][: self.most_rows // len(set(labels))])
             if len(rows):
-                weight = min(TEXT_WEIGHT, recipe.weights[recipe.labels == label].sum() / len(rows))
+                weight = min(MATCH_WEIGHT, recipe.weights[recipe.labels == label].sum() / len(rows))
                 recipe = recipe.add(state.data.take(rows), label, rows=rows, weights=weight)
         return recipe
 

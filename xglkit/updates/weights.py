@@ -45,7 +45,7 @@ class _Edits:
     state: State
 
     def __call__(self, model: Any, recipe: Recipe) -> Any:
-        model = self._knowing_the_words(model, recipe)
+        model = self._with_the_words(model, recipe)
         final, input_map = models.split(model)[1], InputMap(self.state.data, model)
         weights = linear.weights_of(final)
         reach = input_map.reach(item.feature for item in self.items)
@@ -63,7 +63,7 @@ class _Edits:
             refuse_if_new(item, self.state, input_map.refusal(item.feature))
         return models.with_final(model, linear.with_weights(final, weights))
 
-    def _knowing_the_words(self, model: Any, recipe: Recipe) -> Any:
+    def _with_the_words(self, model: Any, recipe: Recipe) -> Any:
         """Refit if the model's vocabulary lacks a word that is to get a weight."""
         data = self.state.data
         shifts = [item for item in self.items if isinstance(item, ShiftWeight)]

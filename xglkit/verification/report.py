@@ -199,6 +199,7 @@ def _scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
 
 def _dependence(before: State, after: State) -> pd.DataFrame:
     named = dict.fromkeys(name for item in after.feedback for name in item.rejected_features)
+    named = named if after.data.supports("alter") else {}
     # A superpixel exists only in the image in which it was marked.
     rejected = [n for n in named if after.data.is_word(n) or applies(Irrelevant(n), after.data)]
     probes = [Probe(each.data, each.model, len(rejected)) for each in (before, after)]

@@ -23,7 +23,7 @@ from xglkit.updates.rule_labels import claims
 Json = dict[str, Any]
 
 #: What a list shows of one row.
-MOST_CELLS, MOST_CHARACTERS = 60, 400
+CELLS_SHOWN, CHARACTERS_SHOWN = 60, 400
 N_EXAMPLES, N_TYPICAL, N_GLIMPSED = 5, 4, 2
 ITEMS_OF_A_TURN = 50
 
@@ -67,7 +67,7 @@ def status(state: State) -> Json:
     return {
         "revision": history.revision,
         "n_rows": len(state.data),
-        "n_sampled": len(state.data.sample),
+        "n_sampled": state.data.n_sampled,
         "n_labelled": len(state.labels),
         "n_unlabelled": int(np.count_nonzero(state.is_unlabelled)),
         "n_turns": len(state.turns),
@@ -107,7 +107,7 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
             "skipped": label is None and not state.is_unlabelled[number],
         }
 
-    return list(map(row, listed, (state.data.cells(each, MOST_CELLS) for each in listed), guesses))
+    return list(map(row, listed, (state.data.cells(each, CELLS_SHOWN) for each in listed), guesses))
 
 
 def case(state: State, row: int, explained: Explanation | None, unused: Json) -> Json:
@@ -197,7 +197,7 @@ def rule(shown: Rule | None) -> Json | None:
 
 def change(state: State, changed: Change) -> Json:
     """Describe what an answer does to the predictions, with a few rows as they were before."""
-    found, scale = changed.sampled_rows, len(state.data) / len(state.data.sample)
+    found, scale = changed.sampled_rows, len(state.data) / state.data.n_sampled
     spread = found[:: max(len(found) // N_EXAMPLES, 1)][:N_EXAMPLES]
     examples = rows(state, spread)
     if examples:
@@ -236,5 +236,5 @@ def _examples(state: State, shown: Explanation) -> Json:
     return {"examples": [row | {"score": score} for row, score in scored]}
 
 
-def _shortened(text: str, most: int = MOST_CHARACTERS) -> str:
+def _shortened(text: str, most: int = CHARACTERS_SHOWN) -> str:
     return text if len(text) <= most else f"{text[:most]}…"

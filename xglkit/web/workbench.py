@@ -64,7 +64,7 @@ class Workbench:
         """Start the session, with the first screen filled in."""
         with self._working():
             if self.project is None:
-                raise InputError("The session has started already. Reload the page to join it.")
+                raise InputError("The session has started already. Reload to join it.")
             self._work = self.project.open(kinds, classes)
 
     @contextmanager

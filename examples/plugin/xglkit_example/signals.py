@@ -41,3 +41,13 @@ class Signals(xk.data.Data):
             is_varied = np.isin(self.columns, list(names))[self.windows]
             copies.append(np.where(is_varied, self.X[rng.integers(len(self), size=n)], self.X[row]))
         return np.vstack(copies)
+
+    def alter(self, rows, features, donors):
+        """Fill the named windows from given signals. This is all that `check` needs."""
+        X = self.X[rows]
+        for name, chosen in zip(features, donors.T, strict=True):
+            is_changed = (chosen[:, None] != xk.data.KEEP) & (
+                self.windows == self.columns.index(name)
+            )
+            X = np.where(is_changed, self.X[chosen], X)
+        return X

@@ -1,4 +1,4 @@
-"""Making images visible: on a page, in a plot and on a terminal."""
+"""Making images visible: in HTML, in a plot and on a terminal."""
 
 import io
 from html import escape

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 #: The default model sees images at no more than this many pixels across.
-MOST_ACROSS = 32
+ENCODED_ACROSS = 32
 PIXELS_AT_ONCE = 5_000_000
 
 
@@ -34,7 +34,7 @@ class PixelEncoder:
     @classmethod
     def fitted_to(cls, X: np.ndarray) -> Self:
         """Return the encoder for images like these."""
-        step = -(-max(X.shape[1:3]) // MOST_ACROSS)
+        step = -(-max(X.shape[1:3]) // ENCODED_ACROSS)
         small = cls(X.shape[1:], step)(X)
         length = float(np.sqrt(small.var(axis=0).sum())) or 1.0
         return cls(X.shape[1:], step, small.mean(axis=0), length)

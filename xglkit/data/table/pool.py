@@ -24,7 +24,7 @@ from xglkit.data.text.words import (
 from xglkit.models.pipelines import parts
 
 #: The length of a text vector in the default model, where a column has unit variance.
-TEXT_WEIGHT = 3.0
+TEXT_VECTOR_LENGTH = 3.0
 
 
 class TablePool(Pool):
@@ -97,7 +97,7 @@ class TablePool(Pool):
             columns={self._keys[name]: each.encoder() for name, each in self._columns.items()},
             text_keys=self._text_keys,
             vectoriser=self._text and self._text.encoder,
-            text_weight=TEXT_WEIGHT,
+            text_weight=TEXT_VECTOR_LENGTH,
         )
         return FunctionTransformer(encoder)
 

@@ -1,0 +1,14 @@
+PRAGMA application_id = 1481067595;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, event TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'2027-01-02 17:28:35','{"type":"Started","seed":0,"classes":[],"labels":{"type":"dict","items":[[0,"billing"],[1,"technical"]]},"n_rows":6,"fingerprint":"2f004fd812ab7c3044593e1b72f60fbb33de1c6615426bf8144e3dac8c78d703","source":null}');
+INSERT INTO "events" VALUES(2,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"RenameClass","old":"billing","new":"money"}],"author":null,"change":0.0,"key":null}');
+INSERT INTO "events" VALUES(3,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"RenameClass","old":"money","new":"upkeep"}],"author":null,"change":0.0,"key":null}');
+INSERT INTO "events" VALUES(4,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"Label","row":2,"label":"upkeep"}],"author":null,"change":0.16666666666666666,"key":null}');
+INSERT INTO "events" VALUES(5,'2027-01-02 17:28:35','{"type":"Undone","turn":1}');
+INSERT INTO "events" VALUES(6,'2027-01-02 17:28:35','{"type":"Undone","turn":2}');
+INSERT INTO "events" VALUES(7,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"Label","row":4,"label":"money"}],"author":null,"change":0.3333333333333333,"key":null}');
+INSERT INTO "events" VALUES(8,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"RenameClass","old":"technical","new":"fault"}],"author":null,"change":0.0,"key":null}');
+INSERT INTO "events" VALUES(9,'2027-01-02 17:28:35','{"type":"Told","feedback":[{"type":"Label","row":3,"label":"billing"}],"author":null,"change":0.3333333333333333,"key":null}');
+COMMIT;

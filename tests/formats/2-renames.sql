@@ -1,0 +1,16 @@
+PRAGMA application_id = 1481067595;
+PRAGMA user_version = 2;
+BEGIN TRANSACTION;
+CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, event TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'2027-01-02 17:28:40','{"type":"Started","seed":0,"classes":[],"labels":{"type":"dict","items":[[0,"billing"],[1,"technical"]]},"n_rows":6,"fingerprint":"2f004fd812ab7c3044593e1b72f60fbb33de1c6615426bf8144e3dac8c78d703","source":null,"crc32":2033076336}');
+INSERT INTO "events" VALUES(2,'2027-01-02 17:28:40','{"type":"Told","feedback":[{"type":"ShiftWeight","feature":"refund","label":"billing","by":2.0,"level":null},{"type":"ConstrainSign","feature":"age","label":"technical","sign":-1,"level":null}],"author":null,"change":0.0,"key":null,"crc32":3958637019}');
+INSERT INTO "events" VALUES(3,'2027-01-02 17:28:40','{"type":"Told","feedback":[{"type":"RenameClass","old":"billing","new":"money"}],"author":null,"change":0.0,"key":null,"crc32":4086727561}');
+INSERT INTO "events" VALUES(4,'2027-01-02 17:28:40','{"type":"Told","feedback":[{"type":"RenameClass","old":"money","new":"upkeep"}],"author":null,"change":0.0,"key":null,"crc32":301250241}');
+INSERT INTO "events" VALUES(5,'2027-01-02 17:28:40','{"type":"Told","feedback":[{"type":"Label","row":2,"label":"upkeep"}],"author":null,"change":0.16666666666666666,"key":null,"crc32":3121743675}');
+INSERT INTO "events" VALUES(6,'2027-01-02 17:28:40','{"type":"Told","feedback":[{"type":"ShiftWeight","feature":"queue","label":"upkeep","by":-0.5,"level":"b"}],"author":null,"change":0.0,"key":null,"crc32":245288981}');
+INSERT INTO "events" VALUES(7,'2027-01-02 17:28:40','{"type":"Undone","turn":2,"crc32":2676648799}');
+INSERT INTO "events" VALUES(8,'2027-01-02 17:28:40','{"type":"Undone","turn":3,"crc32":2257672734}');
+INSERT INTO "events" VALUES(9,'2027-01-02 17:28:41','{"type":"Told","feedback":[{"type":"Label","row":4,"label":"money"}],"author":null,"change":0.16666666666666666,"key":null,"crc32":3031119175}');
+INSERT INTO "events" VALUES(10,'2027-01-02 17:28:41','{"type":"Told","feedback":[{"type":"RenameClass","old":"technical","new":"fault"}],"author":null,"change":0.0,"key":null,"crc32":3428759488}');
+INSERT INTO "events" VALUES(11,'2027-01-02 17:28:41','{"type":"Told","feedback":[{"type":"Label","row":3,"label":"billing"}],"author":null,"change":0.16666666666666666,"key":null,"crc32":3934739742}');
+COMMIT;
