@@ -149,6 +149,22 @@ def test_a_pretrained_model_loses_a_class_and_a_check_tells(item):
     assert xk.replay(session, xk.Session(X, labels=TWO)).state.classes == ("bad", "good")
 
 
+@pytest.mark.parametrize("saved_as", ["session", "jsonl"])
+def test_replay_and_check_rename_the_classes_of_another_model(saved_as, tmp_path):
+    model = LogisticRegression().fit(X, THREE)
+    saved = session = xk.Session(X, model, labels=THREE)
+    session.tell(xk.Label(0, THREE[0]))
+    for old, new in [("ant", "zz"), ("zz", "mm"), ("bee", "ant")]:
+        session.tell(xk.RenameClass(old, new))
+    if saved_as == "jsonl":
+        saved = xk.export(session, tmp_path)[1]
+    assert xk.replay(saved, xk.Session(X, model, labels=THREE)).labels == session.labels
+    assert xk.replay(saved, xk.Session(X, labels=session.labels)).labels == session.labels
+    assert xk.check(saved, model, X)
+    logs = session.model.predict_log_proba(X)
+    assert np.allclose(np.exp(logs), session.model.predict_proba(X))
+
+
 def test_a_removed_class_takes_its_labels_and_what_builds_on_them():
     session = xk.Session(X, labels={0: "ant", 1: "bee", 2: "cod", 3: "ant"})
     session.tell([xk.Label(3, "cod"), xk.Irrelevant("x3", row=3), xk.RateExample(9, 2, 5)])

@@ -19,7 +19,7 @@ class Missing:
 sys.meta_path.insert(0, Missing())
 
 import xglkit as xk
-import xglkit.opening
+import xglkit.project.opening
 from xglkit._utils.plugins import resolve
 from xglkit._utils.records import decode
 

@@ -97,7 +97,7 @@ def test_the_examples_feedback_and_data_type_go_through_every_command(python, tm
     assert "Accuracy went from" in command("report", session, file)
     new = ["--model", tmp_path / "model.pkl", "--trust"]
     assert "The label of row 0 is in doubt" in command("check", session, *new)
-    replayed = command("replay", session, *new, "--session", tmp_path / "2", "--update", "doubt")
+    replayed = command("replay", session, *new, "--session", tmp_path / "2")
     assert "Replayed 2 turns" in replayed
 
 

@@ -152,3 +152,18 @@ def test_check_takes_the_sessions_own_feedback_after_a_spelling_became_commoner(
     skops.io.dump(LogisticRegression().fit(X[["age"]], Y), "m.skops")
     assert main(["check", "t.csv.xglkit", "--model", "m.skops"]) == 0
     assert "ok    1 labels" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("4,ok then,ham,\n3,ok then,spam,\n", {2: "ham", 3: "spam"}),
+        ("5,ok then,,\n3,ok then,,seen\n4,ok then,,\n", {3: "spam", 4: "ham"}),
+    ],
+)
+def test_an_id_tells_copies_apart_when_other_cells_change(rows, expected, tmp_path):
+    file, head = tmp_path / "t.csv", "id,t,y,note\n1,cheap pills,spam,\n2,lunch at noon,ham,\n"
+    file.write_text(head + "3,ok then,,\n4,ok then,,\n")
+    xk.open(file, label="y", text="t").tell([xk.Label(2, "spam"), xk.Label(3, "ham")])
+    file.write_text(head + rows)
+    assert xk.open(file).labels == {0: "spam", 1: "ham"} | expected

@@ -218,6 +218,7 @@ def test_from_a_model_file_to_a_report_and_a_check_in_ci(files, monkeypatch, cap
     assert main(["replay", "train.csv.xglkit", "--model", "model.skops", "--session", "2"]) == 0
     again = resume(files / "2")
     assert (again.model[-1].C, again.state.ignored) == (9, {"decoy"})
+    assert len(again.labels) == len(TRAIN[1])
 
 
 class Trap:

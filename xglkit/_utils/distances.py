@@ -1,12 +1,9 @@
 """Euclidean distances between rows, dense or sparse."""
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from xglkit._utils.inputs import Inputs, dense
-
-MOST_CELLS_TO_DENSIFY = 2_000_000
+from xglkit._utils.inputs import Inputs
 
 
 def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
@@ -17,11 +14,6 @@ def distances(A: Inputs, B: Inputs = None) -> np.ndarray:
 def squared_distances(A: Inputs, B: Inputs = None) -> np.ndarray:
     """Return their squares, in single precision."""
     other = A if B is None else B
-    # A product of sparse matrices is slow where it comes out dense.
-    if sparse.issparse(A) and other.shape[0] > 100 and A.nnz > A.shape[0] * A.shape[1] / 20:
-        A, other = dense(A), dense(other)
-    elif sparse.issparse(other) and other.shape[0] * other.shape[1] < MOST_CELLS_TO_DENSIFY:
-        other = dense(other)
     squares = safe_sparse_dot(A, -2 * other.T, dense_output=True)
     squares += row_norms(A, squared=True)[:, None]
     squares += row_norms(other, squared=True)

@@ -4,7 +4,6 @@ import numpy as np
 
 #: A swap must lower the loss by this share, which keeps medoids still from turn to turn.
 LEAST_GAIN = 1e-3
-CELLS_IN_CACHE = 64_000
 
 
 def build(D: np.ndarray, k: int, nearest: np.ndarray | None = None) -> list[int]:
@@ -48,12 +47,7 @@ def k_medoids(
         # The loss of every swap at once: add the candidate, then move the points whose medoid
         # leaves to the nearer of the candidate and their second choice.
         membership = np.eye(len(medoids), dtype=D.dtype)[owner]
-        loss = np.vstack(
-            [
-                np.minimum(block, first) @ (1 - membership) + np.minimum(block, second) @ membership
-                for block in np.array_split(D, D.size // CELLS_IN_CACHE + 1)
-            ]
-        )
+        loss = np.minimum(D, first) @ (1 - membership) + np.minimum(D, second) @ membership
         loss[(labels[:, None] != labels[medoids]) & ~is_spare()] = np.inf
         candidate, leaving = np.unravel_index(loss.argmin(), loss.shape)
         if loss.min() >= first.sum() * (1 - LEAST_GAIN):

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
+from inspect import signature
 from typing import Any, TypeVar, dataclass_transform, get_type_hints, overload
 
 import numpy as np
@@ -132,12 +133,9 @@ def _validator(kind: Any) -> Callable[[Any], Any]:
     from pydantic import ConfigDict, create_model
 
     types = get_type_hints(kind)
+    needed = {n for n, each in signature(kind).parameters.items() if each.default is each.empty}
     declared: dict[str, Any] = {
-        each.name: (
-            types[each.name],
-            ... if each.default is each.default_factory is MISSING else None,
-        )
-        for each in fields(kind)
+        each.name: (types[each.name], ... if each.name in needed else None) for each in fields(kind)
     }
     config = ConfigDict(
         strict=True, extra="forbid", arbitrary_types_allowed=True, protected_namespaces=()

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from xglkit._utils.errors import InputError
 from xglkit._utils.printing import counted, printable
+from xglkit.io.schema import columns_of
 from xglkit.project.opening import Project, data_path_of
+from xglkit.storage.journal import is_database, saved_history
 from xglkit.verification import saved
 
 
@@ -23,6 +25,10 @@ def replay(
     """Start a session on a new model, with all the feedback of an earlier one."""
     if session.exists():
         raise InputError(f"{session} exists already. Give --session a new name.")
+    if path.is_file() and is_database(path) and (source := saved_history(path).start.source):
+        updates = [*source.updates, *(updates or ())]
+        if not label and not data:
+            label = next(iter(columns_of(source.columns, "label")), None)
     data = data or data_path_of(path)
     started = Project(
         data, label, text, ignore, model, trust, session=session, updates=updates

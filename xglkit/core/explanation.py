@@ -173,8 +173,6 @@ class Explanations(list[Explanation]):
 
 def row_list(rows: Iterable[Any]) -> list[int]:
     """Return row numbers as a list of plain integers, or raise `InputError`."""
-    if isinstance(rows, list) and set(map(type, rows)) <= {int}:
-        return list(rows)
     array = np.atleast_1d(rows if isinstance(rows, np.ndarray) else np.array(rows))
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InputError(f"rows must be a list of row numbers; got {rows!r}.")

@@ -96,8 +96,7 @@ class Features(Pool):
 
     def having_any(self, words: Iterable[str]) -> np.ndarray:
         """Return the mask of the rows that have at least one of some words."""
-        bits = [self._masks.get((w,), lambda: np.packbits(self.amounts(w) > 0)) for w in words]  # noqa: B023
-        return np.unpackbits(np.bitwise_or.reduce(bits), count=len(self)).view(bool)
+        return np.any([self.amounts(word) > 0 for word in words], axis=0)
 
     def eraser(self, features: Collection[str]) -> Any:
         """Return a frozen transformer that takes all information out of these features."""

@@ -74,7 +74,7 @@ class Tally:
 
     def has_class(self, label: LabelValue) -> bool:
         """Tell whether a class is in use, if only in a label that is outvoted."""
-        by_row = (self.labels, *self.votes.values())
+        by_row: list[Mapping[Any, LabelValue]] = [self.labels, *self.votes.values()]
         return label in self.classes or any(label in each.values() for each in by_row)
 
     def vote(self, row: int, author: str | None, label: LabelValue) -> None:

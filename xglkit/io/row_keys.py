@@ -11,8 +11,9 @@ import pandas as pd
 from xglkit.data.table.encoding import as_numbers, as_seconds
 from xglkit.io.parsing import folded
 
-#: A hash of the cells that the model reads, and one of the others, which tells duplicates apart.
-KEY = np.dtype([("used", "<u8"), ("unused", "<u4")])
+#: A hash of the cells that the model reads. Duplicates are told apart by one of the other column
+#: that is most like an id, and one of all the other columns.
+KEY = np.dtype([("used", "<u8"), ("id", "<u4"), ("unused", "<u4")])
 #: In the result of `RowKeys.positions_in`, a row that was not found.
 GONE = -1
 
@@ -36,6 +37,8 @@ class RowKeys:
         """Return the keys of a table, given as typed columns."""
         keys = np.zeros(len(used[0]), KEY)
         keys["used"], keys["unused"] = _hashes(used), _hashes(unused) % 2**32
+        if unused:
+            keys["id"] = _hashed(max(unused, key=pd.Series.nunique)) % 2**32
         return cls(keys, np.zeros(0, KEY))
 
     @classmethod
@@ -57,17 +60,15 @@ class RowKeys:
     def positions_in(self, other: "RowKeys") -> np.ndarray:
         """Return where each of `all` is among another's rows, or `GONE`.
 
-        Rows that agree in every cell are paired in order. The rest are paired if they agree in the
-        cells that the model reads, and as many such are left on either side.
+        Rows that agree in every cell are paired in order. The rest are paired if they agree in
+        fewer parts of the key, and as many such are left on either side.
         """
         old, new = pd.DataFrame(self.all), pd.DataFrame(other.rows)
         positions = _paired(old, new)
-        old, new = old.loc[positions == GONE, ["used"]], new.drop(positions[positions != GONE])
-        old, new = (
-            each[["used"]].assign(n=each.groupby("used")["used"].transform("size"))
-            for each in (old, new)
-        )
-        positions[old.index] = _paired(old, new)
+        for parts in (["used", "id"], ["used", "unused"], ["used"]):
+            left = old[positions == GONE], new.drop(positions[positions != GONE])
+            counted = (e[parts].assign(n=e.groupby(parts)["used"].transform("size")) for e in left)
+            positions[left[0].index] = _paired(*counted)
         return positions
 
 

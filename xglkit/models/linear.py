@@ -1,6 +1,6 @@
 """The weights of linear and naive Bayes models."""
 
-from copy import copy, deepcopy
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -52,18 +52,3 @@ def with_weights(final: Any, weights: np.ndarray) -> Any:
     else:
         final.feature_log_prob_ = weights
     return final
-
-
-def takes_sums(final: Any) -> bool:
-    """Tell whether a classifier is one of scikit-learn's that see only weighted sums."""
-    is_stock = type(final).__module__.startswith("sklearn.")
-    return is_stock and has_weights(final) and not isinstance(final, BernoulliNB)
-
-
-def as_sums(final: Any) -> tuple[np.ndarray, Any]:
-    """Split a classifier into its weights, and a classifier that takes the weighted sums."""
-    adder, name = copy(final), "coef_" if is_linear(final) else "feature_log_prob_"
-    weights = np.atleast_2d(dense(getattr(final, name)))
-    setattr(adder, name, np.eye(len(weights)))
-    adder.n_features_in_ = len(weights)
-    return weights, adder

@@ -63,6 +63,11 @@ class RenamedClassifier(ClassifierMixin, BaseEstimator):
         """Return the probability of each class."""
         return self.estimator_.predict_proba(X)[:, self.class_order_]
 
+    @available_if(_has("predict_log_proba"))  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """Return the logarithm of that."""
+        return self.estimator_.predict_log_proba(X)[:, self.class_order_]
+
     @available_if(_has("predict_joint_log_proba"))  # type: ignore[untyped-decorator]
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
         """Return the scores of a naive Bayes model."""

@@ -81,13 +81,12 @@ def is_stock_vectoriser(step: Any) -> bool:
     return type(step) in (CountVectorizer, TfidfVectorizer) and step.input == "content"
 
 
-def weighed(vectoriser: CountVectorizer, counts: Inputs, normalised: bool = True) -> Inputs:
+def weighed(vectoriser: CountVectorizer, counts: Inputs) -> Inputs:
     """Turn the counts of a vectoriser's terms into its output, in place if it can."""
     if vectoriser.binary:
         counts.data[:] = 1
     if not isinstance(vectoriser, TfidfVectorizer):
         return counts
-    norm, sublinear = vectoriser.norm if normalised else None, vectoriser.sublinear_tf
-    weigher = TfidfTransformer(norm=norm, sublinear_tf=sublinear)
+    weigher = TfidfTransformer(norm=vectoriser.norm, sublinear_tf=vectoriser.sublinear_tf)
     weigher.idf_ = vectoriser.idf_ if vectoriser.use_idf else np.ones(counts.shape[1])
     return weigher.transform(counts, copy=False)

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, field
 from itertools import starmap
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xglkit import models
-from xglkit._utils.errors import InputError, check_number
+from xglkit._utils.errors import InputError, PluginError, check_number
 from xglkit.feedback.labels import Label
-from xglkit.feedback.probe import Probe
+from xglkit.feedback.probe import Claim, Probe
 from xglkit.feedback.tally import Tally
 from xglkit.io.data_file import DataFile
 from xglkit.session import Session
-from xglkit.verification.saved import Saved, saved_entries
+from xglkit.verification.saved import Saved, saved_feedback
 
 
 class Check(NamedTuple):
@@ -121,8 +122,11 @@ def check_on(
         raise InputError("The model is not trained. To train it with the feedback, use `replay`.")
     strict = check_number("tolerance", tolerance)
     loose = check_number("row_tolerance", row_tolerance)
-    state = Session(X, model).state
-    tally = Tally({}, (), {}, saved_entries(saved, state, rows, file))
+    session = Session(X, model)
+    renamings, feedback = saved_feedback(saved, session.state, rows, file)
+    for each in renamings:
+        session.tell(each.item)
+    state, tally = session.state, Tally({}, (), {}, feedback)
     labels, classes = tally.labels, {*tally.classes, *tally.labels.values()}
     probe = Probe(state.data, state.model, len(tally.ignored), labels, classes)
     # Of the labels, only the one that wins each row counts. The rest go by their
@@ -136,6 +140,9 @@ def check_on(
             continue
         unchecked += [] if (claims := list(claims)) else [item.describe()]
         for claim in claims:
+            if not isinstance(claim, Claim) or not isinstance(claim.against, Real | np.bool_):
+                name = type(item).__name__
+                raise PluginError(f"{name}.claims must yield Claim(text, share); got {claim!r}.")
             allowed = loose if claim.of_rows else strict
             if claim.pooled:
                 pooled.setdefault((claim.text, allowed), []).append(claim.against)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xglkit._utils.errors import InputError
-from xglkit._utils.labels import spelt_as
+from xglkit._utils.labels import LabelValue, spelt_as
 from xglkit._utils.records import decode
 from xglkit.core.history import History
 from xglkit.core.state import State
@@ -32,7 +32,8 @@ def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
     saved : Session, str or path
         A session, a session file, or the ``feedback.jsonl`` of an export.
     session : Session
-        On the new model. Its classes must have the names that the saved session ended with.
+        On the new model. If its classes have the names that the saved session began with, they
+        are renamed as they were there.
     rows : bool, default=True
         Whether to include feedback that names rows, which needs the very same pool. Without it,
         the feedback on features and rules applies to any pool. A warning lists what names a
@@ -53,11 +54,16 @@ def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
     >>> sorted(replay(old, new).state.ignored)
     ['ann', 'bob']
     """
-    state, turns, left_out = session.state, [], []
+    left_out = []
     file = session.file if isinstance(session, ProjectSession) else None
+    state = session.state
+    renamings, feedback = saved_feedback(saved, state, rows, file)
+    turns: list[tuple[list[Feedback], str | None]] = [([e.item], e.author) for e in renamings]
     classes = set(state.classes)
-    for turn, entries in groupby(saved_entries(saved, state, rows, file), lambda each: each[:2]):
-        kept = []
+    for each in renamings:
+        classes = each.item.classes_after(classes)
+    for turn, entries in groupby(feedback, lambda each: each[:2]):
+        kept: list[Feedback] = []
         for part in (part for entry in entries for part in entry.item.parts()):
             if not applies(part, state.data):
                 left_out.append(part.describe())
@@ -75,9 +81,12 @@ def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
     return session
 
 
-def saved_entries(saved: Saved, state: State, rows: bool, file: DataFile | None) -> list[Entry]:
+def saved_feedback(
+    saved: Saved, state: State, rows: bool, file: DataFile | None
+) -> tuple[list[Entry], list[Entry]]:
     """Return saved feedback for another model, if any rows that it names are the same.
 
+    First come the renamings that the model lacks, and then the rest, in the classes' last names.
     `file` is the one that the state's pool was read from, if any was.
     """
     entries, fingerprints, history = _read(saved)
@@ -92,8 +101,21 @@ def saved_entries(saved: Saved, state: State, rows: bool, file: DataFile | None)
     def respelt(item: Feedback) -> Feedback:
         return translated(item, {c: spelt_as(state.classes, c) for c in item.named_classes})
 
-    # The feedback is in the classes' last names already.
-    return [e._replace(item=respelt(e.item)) for e in entries if not e.item.new_names]
+    entries = [each._replace(item=respelt(each.item)) for each in entries]
+    renamings = _missing([each for each in entries if each.item.new_names], set(state.classes))
+    return renamings, [each for each in entries if not each.item.new_names]
+
+
+def _missing(renamings: list[Entry], classes: set[LabelValue]) -> list[Entry]:
+    """Return the renamings that apply to these classes, unless they have their last names."""
+    first_names: dict[LabelValue, LabelValue] = {}
+    missing = []
+    for each in renamings:
+        for old, new in each.item.new_names.items():
+            first_names[new] = first_names.pop(old, old)
+            missing += [each] * (first_names[new] in classes)
+    first, last = set(first_names.values()), set(first_names)
+    return missing if classes & (first - last) and not classes & (last - first) else []
 
 
 def _on_rows_of(file: DataFile, history: History, path: Path) -> History:
@@ -115,7 +137,8 @@ def _on_rows_of(file: DataFile, history: History, path: Path) -> History:
 def _other_data() -> InputError:
     return InputError(
         "The feedback names rows of other data, and would land on the wrong rows here. Give the "
-        "data that it was made on, or leave such feedback out with rows=False or --no-rows."
+        "data that it was made on, with the same columns, or "
+        " leave such feedback out with rows=False or --no-rows."
     )
 
 

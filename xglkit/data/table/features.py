@@ -140,10 +140,7 @@ class TableFeatures(TablePool, Features):
         return self._assemble(np.repeat(typical[:, None], len(features), axis=1), texts)
 
     def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
-        axes = self.cache.get(
-            ("axes", rows.tobytes()),
-            lambda: [axis for column in self._columns.values() for axis in column.axes(rows)],
-        )
+        axes = [axis for column in self._columns.values() for axis in column.axes(rows)]
         by_word = self._text.axes(rows, target) if self._text else []
         return axes + [replace(axis, feature=self._word_feature(axis.feature)) for axis in by_word]
 

@@ -10,7 +10,6 @@ from sklearn.frozen import FrozenEstimator
 from xglkit._utils.inputs import Inputs
 from xglkit.data.features import CELLS_AT_ONCE, Neighbours
 from xglkit.data.text.words import Document, erase_words, is_unspaced, terms
-from xglkit.models import linear
 from xglkit.models.pipelines import split, transform
 from xglkit.models.scores import probabilities
 from xglkit.models.transform_cache import is_stock_vectoriser, weighed
@@ -43,21 +42,8 @@ def score_in_vector_space(model: Any, text: str, neighbours: Neighbours) -> np.n
     if ((found.sign() if vectoriser.binary else found) != expected).nnz:
         return None
     chunks = np.array_split(neighbours.kept, neighbours.kept.size // CELLS_AT_ONCE + 1)
-    if not rest and linear.takes_sums(final) and np.bincount(counts.indices).max(initial=0) <= 1:
-        return _by_sums(vectoriser, counts, final, chunks)
     inputs = (transform(rest, weighed(vectoriser, counted(kept))) for kept in chunks)
     return np.vstack([probabilities(final, X) for X in inputs])
-
-
-def _by_sums(vectoriser: Any, counts: Inputs, final: Any, chunks: list[np.ndarray]) -> np.ndarray:
-    """Add up what each word gives to each score and to the vector's length, and build no vector."""
-    values, norm = weighed(vectoriser, counts, normalised=False), getattr(vectoriser, "norm", None)
-    weights, adder = linear.as_sums(final)
-    power = 2 if norm == "l2" else 1
-    by_word = np.column_stack([values @ weights.T, abs(values).power(power).sum(axis=1)])
-    sums = np.vstack([kept @ np.asarray(by_word, dtype=float) for kept in chunks])
-    lengths = sums[:, -1:] ** (1 / power) if norm else np.ones((1, 1))
-    return probabilities(adder, sums[:, :-1] / np.where(lengths > 0, lengths, 1))
 
 
 def _counts_single_words(step: Any, text: str) -> bool:
