@@ -23,7 +23,7 @@ import xglkit.project.opening
 from xglkit._utils.plugins import resolve
 from xglkit._utils.records import decode
 
-decode({"type": "ReasoningRule", "decrease": ["good"]})  # as a command does to resume
+decode({"type": "ReasoningRule", "decrease": [["good"]]})  # as a command does to resume
 session = xk.Session(["good", "bad"], labels=[1, 0], updates=["find", "reasoning-rules"])
 for name in ("gradients", "integrated-gradients", "phrases", "hidden-features"):
     assert not resolve(name, xk.Explainer).suits(session.state)
