@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 import xglkit as xk
 
 matplotlib.use("agg")
+os.environ["XGLKIT_CACHE"] = (_cache := tempfile.TemporaryDirectory()).name
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -60,7 +60,7 @@ def test_a_renamed_model_is_scored_cloned_edited_and_exported_as_any_other(tmp_p
     on_the_model = xk.Session(X, model, labels=y).tell(edit).model
     assert np.allclose(on_the_model.coef_, session.tell(edit).model.coef_)
     assert session.model.coef_[0, 3] - model.coef_[0, 3] == pytest.approx(2 / X[:, 3].std())
-    exported = pickle.loads(xk.export(session, tmp_path)[-1].read_bytes())
+    exported = pickle.loads(xk.export(session, tmp_path)[2].read_bytes())
     assert exported.predict(X).tolist() == session.state.predictions.tolist()
 
 

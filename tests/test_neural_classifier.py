@@ -168,7 +168,7 @@ def test_every_explainer_that_says_it_suits_a_network_explains_it(kind):
 
 def test_an_exported_network_can_be_debugged_further(texts, tmp_path):
     first = xk.Session(texts.X, NeuralClassifier(SMALL_TEXT_CNN, 20), labels=texts.start())
-    model = pickle.loads(xk.export(first, tmp_path)[-1].read_bytes())
+    model = pickle.loads(xk.export(first, tmp_path)[2].read_bytes())
     session = xk.Session(texts.X, model, updates=["penalty", "find"])
     assert session.explain("gradients", rows=[0]) == first.explain("gradients", rows=[0])
     features = session.explain("hidden-features")

@@ -91,7 +91,7 @@ def test_the_embedder_embeds_each_text_once_and_exports_none(folder, texts, monk
     assert sum(embedded) == len(set(texts.X))
     np.testing.assert_allclose(np.linalg.norm(session.state.model_inputs, axis=1), 1, 1e-5)
 
-    saved = xk.export(session, tmp_path)[-1].read_bytes()
+    saved = xk.export(session, tmp_path)[2].read_bytes()
     assert texts.X[0].encode() not in saved
     probabilities = pickle.loads(saved).predict_proba(texts.X)
     np.testing.assert_allclose(probabilities, session.state.probabilities, atol=1e-5)

@@ -45,6 +45,7 @@ from .feedback.labels import (
     confirm_page,
 )
 from .feedback.probe import Claim, Probe
+from .feedback.suggestions import Suggestion
 from .feedback.tally import Entry
 from .feedback.weights import ConstrainSign, ScaleWeight, ShiftWeight
 from .loop import Outcome, run
@@ -114,6 +115,7 @@ __all__ = [
     "Skip",
     "State",
     "Strategy",
+    "Suggestion",
     "TerminalOracle",
     "Traits",
     "Turn",

@@ -38,6 +38,7 @@ from xglkit.core.state import State
 from xglkit.data import as_data
 from xglkit.data.base import Data
 from xglkit.data.rules import Rule
+from xglkit.embedding import Embed, check_resumed, embedded, first_choice
 from xglkit.feedback.base import Feedback
 from xglkit.models.fitting import check_estimator
 from xglkit.storage.ledger import Ledger
@@ -61,7 +62,12 @@ class Session:
         Starting labels: ``{row: label}``, or one per row with None or NaN where unknown.
     classes : sequence or mapping, optional
         Classes to offer before any row has them, as names or as ``{name: description}``. Others
-        can still be added.
+        can still be added. With an embedding of texts, they give a model before the first label.
+    embed : bool, str or path, optional
+        The pretrained embedding for the default model and for distances. None means a small
+        sentence embedding if there are texts and no `estimator`, and False words or pixels alone.
+        True means the usual one for texts or photos. Or give a model's name on the Hugging Face
+        hub, or its folder. A saved session keeps the choice that it began with.
     updates : sequence of str or Update, optional
         How feedback other than labels reaches the model, in order. None stands for
         the estimator's ``default_updates`` if it has any, or `xglkit.updates.DEFAULT_UPDATES`.
@@ -89,6 +95,7 @@ class Session:
         strategy: str | Strategy = "auto",
         labels: Any = None,
         classes: Iterable[LabelValue] | Mapping[LabelValue, str] | None = None,
+        embed: Embed = None,
         updates: Iterable[str | Update] | None = None,
         path: str | PathLike[str] | None = None,
         seed: int = 0,
@@ -102,7 +109,13 @@ class Session:
 
         given = self._start(start_of(data, labels, classes, seed, saved=path is not None))
         self._ledger = Ledger(None if path is None else Path(path), given)
-        changes = [] if self._ledger.is_new else self._changes_to_the_pool(given, data)
+        if self._ledger.is_new:
+            name, changes = first_choice(embed, data, estimator is not None, self.path), []
+            self._ledger.restart(replace(given, embedder=name))
+        else:
+            name, changes = self._history.start.embedder, self._changes_to_the_pool(given, data)
+            check_resumed(embed, name, data, self.path)
+        data = embedded(data, name, self.path)
         history = self._history.after(*changes)
         self._trainer = Trainer(data, estimator, resolved, history)
         self._state = self._trainer.state(history)

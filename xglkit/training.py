@@ -22,6 +22,8 @@ from xglkit.core.state import State
 from xglkit.data.base import Data
 from xglkit.data.predictions import Predictor
 from xglkit.feedback.base import Feedback
+from xglkit.models.calibration import PartlyLinear
+from xglkit.models.defaults import HalfBalancedLogistic
 from xglkit.models.renaming import renamed
 
 MOST_PSEUDO_LABELS = 10_000
@@ -42,7 +44,7 @@ class Trainer:
         #: The history before any turn.
         self.beginning = History.of(history.start)
         self._seed = history.start.seed
-        estimator = data.default_estimator() if estimator is None else data.adapt(estimator)
+        estimator = _default(data, history) if estimator is None else data.adapt(estimator)
         self._pretrained = None
         if models.is_fitted(estimator):
             estimator = _in_ids(estimator, history.log.names)
@@ -168,6 +170,14 @@ class Trainer:
                 "imputing. If the estimator needs more examples, give several labels at once. "
                 "Or pass estimator=None for a default model."
             ) from error
+
+
+def _default(data: Data, history: History) -> Any:
+    """Return the default model that a session began with."""
+    estimator = data.default_estimator()
+    if history.start.logistic and isinstance(models.split(estimator)[1], PartlyLinear):
+        return models.with_final(estimator, HalfBalancedLogistic(C=data.default_C, max_iter=1000))
+    return estimator
 
 
 def _in_ids(model: Any, names: ClassNames) -> Any:

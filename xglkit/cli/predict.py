@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from xglkit._utils.errors import InputError
+from xglkit._utils.errors import InputError, check_number
 from xglkit._utils.files import write_whole
 from xglkit._utils.printing import printable
 from xglkit.exports.model import described_model, exported_model, predicted_table
@@ -12,8 +12,11 @@ from xglkit.project.opening import Project
 from xglkit.storage.journal import is_database
 
 
-def predict(model: Path, path: Path, out: Path | None, trust: bool, data: Path | None) -> None:
+def predict(
+    model: Path, path: Path, out: Path | None, trust: bool, data: Path | None, min_confidence: float
+) -> None:
     """Label a file with a session's model or an exported one."""
+    check_number("--min-confidence", min_confidence)
     if out and out.exists():
         raise InputError(f"{out} exists already. Remove it, or give --out another name.")
     if not model.is_file():
@@ -23,10 +26,12 @@ def predict(model: Path, path: Path, out: Path | None, trust: bool, data: Path |
         fitted = described_model(session.state, session.source)
     else:
         fitted = exported_model(model, trusted=trust)
-    table = predicted_table(fitted, path)
+    table = predicted_table(fitted, path, min_confidence)
     if out:
         write_whole(out, table_file(table, out.suffix))
-        print(printable(f"Wrote {len(table):,} labelled rows to {out}"))
+        n_blank = int(table.iloc[:, -1].isna().sum())
+        blank = f", and {n_blank:,} without a label," * bool(n_blank)
+        print(printable(f"Wrote {len(table) - n_blank:,} labelled rows{blank} to {out}"))
     else:
         text = as_csv(table)
         print(printable(text) if sys.stdout.isatty() else text, end="")

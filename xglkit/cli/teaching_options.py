@@ -4,8 +4,6 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from xglkit._utils.defaults import DEFAULT_EMBEDDER
-
 _DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
 MOVED = "the session's data, if it has moved"
 TRUST = "load a model file that is a pickle, which can run any code"
@@ -19,8 +17,10 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add_columns(teach)
     one = teach.add_mutually_exclusive_group().add_argument
     one("--model", metavar="FILE", type=Path, help="a trained model to debug: skops, or a pickle")
-    one("--embed", metavar="NAME", nargs="?", const=DEFAULT_EMBEDDER, help="use a transformer")
+    one("--embed", metavar="NAME", nargs="?", const=True, help="embed photos, or by this model")
+    one("--no-embed", dest="embed", action="store_const", const=False, help="use words alone")
     one("--network", action="store_true", help="train a small neural network")
+    add("--suggest", metavar="COL", help="a column of labels from a machine, to learn from lightly")
     add("--trust", action="store_true", help=TRUST)
     add("--strategy", metavar="NAME", default="auto", help="default: auto")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")
@@ -41,6 +41,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add("model", metavar="MODEL", type=Path, help="a session file, or an exported model.pkl")
     add("path", metavar="NEW", type=Path, help=_DATA)
     add("--out", metavar="FILE", type=Path, help="a file that does not exist (default: print CSV)")
+    add("--min-confidence", metavar="P", type=float, default=0, help="leave less sure rows blank")
     add("--trust", action="store_true", help=TRUST)
     add("--data", metavar="DATA", type=Path, help=MOVED)
 

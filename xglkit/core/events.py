@@ -27,8 +27,8 @@ class Source(Record):
         Whether categories are left as pandas reads them, for a model that was trained elsewhere.
     updates : tuple of str
         The names of the updates that the session has beside the default ones.
-    embedder : str or None
-        The transformer that embeds texts: its name on the hub, or a folder, relative as above.
+    suggest : str or None
+        The column that holds a machine's labels.
     network : bool
         Whether the model is the ready-made neural network for the data.
     data_type : str or None
@@ -47,7 +47,7 @@ class Source(Record):
     model_digest: str = ""
     as_pandas_reads: bool = False
     updates: tuple[str, ...] = ()
-    embedder: str | None = None
+    suggest: str | None = None
     network: bool = False
     data_type: str | None = None
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -57,7 +57,15 @@ class Source(Record):
 
 @record
 class Started(Record):
-    """The first event: the settings, and the data that the row numbers refer to."""
+    """The first event: the settings, and the data that the row numbers refer to.
+
+    Attributes
+    ----------
+    embedder : str or None
+        The pretrained embedding: its name on the hub, or a folder relative to the session file's.
+    logistic : bool
+        Whether the default model is a logistic regression alone, as in formats 1 and 2.
+    """
 
     seed: int
     classes: tuple[LabelValue, ...]
@@ -66,6 +74,8 @@ class Started(Record):
     fingerprint: str
     source: Source | None = None
     descriptions: dict[LabelValue, str] = field(default_factory=dict)
+    embedder: str | None = None
+    logistic: bool = False
 
 
 @record

@@ -42,6 +42,8 @@ class Recipe:
         and returns a changed copy of the model.
     erased : frozenset of str
         The features that a step of the estimator erases, which explanations then leave out.
+    linear : frozenset of str
+        The features that a default model may use through their own weights alone.
     """
 
     examples: Inputs
@@ -51,6 +53,7 @@ class Recipe:
     estimator: Any
     edits: tuple[Edit, ...] = ()
     erased: frozenset[str] = frozenset()
+    linear: frozenset[str] = frozenset()
 
     def add(
         self, examples: Inputs, labels: ArrayLike, *, rows: ArrayLike = -1, weights: ArrayLike = 1.0

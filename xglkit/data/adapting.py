@@ -35,12 +35,14 @@ def encoded_if_needed(estimator: Any, pool: Pool, awkward: list[int], dense: boo
     candidates = [estimator]
     if dense and sparse.issparse(pool.vectors):
         candidates.append(models.prepend(estimator, "densify", _step(methodcaller("toarray"))))
-    encoded = (models.prepend(each, "encode", pool.encoder) for each in candidates)
+    encoded = (models.prepend(each, "encode", pool.model_encoder()) for each in candidates)
     return next((each for each in encoded if _takes(each, X)), estimator)
 
 
 def flattened_if_needed(estimator: Any, pool: Pool, flatten: Callable[[Inputs], Inputs]) -> Any:
     """Put a step that flattens images before a model that does not take a stack of them."""
+    if pool.embedding and not isinstance(estimator, Pipeline) and not models.is_fitted(estimator):
+        return models.prepend(estimator, "encode", pool.model_encoder())
     X, flattened = _some_rows(pool, []), models.prepend(estimator, "flatten", _step(flatten))
     if _takes(estimator, X):
         return estimator

@@ -11,6 +11,7 @@ from xglkit import models
 from xglkit._utils.errors import InputError
 from xglkit._utils.inputs import Inputs, take
 from xglkit.data.base import Data
+from xglkit.models.linear import n_linear_inputs
 
 #: In `InputMap.owners`, an input that no column affects, and one that several do.
 NO_COLUMN, SEVERAL_COLUMNS = -1, -2
@@ -20,16 +21,18 @@ class InputMap:
     """Finds which inputs of a model's last step each feature reaches, by trying it out.
 
     Transformers do not reliably name their outputs, and a name would not reveal that a later step
-    mixes them.
+    mixes them. An embedding that follows the inputs with weights is left out.
     """
 
     def __init__(self, data: Data, model: Any):
         self._data, self._steps = data, models.split(model)[0]
+        self._n_inputs = n_linear_inputs(model)
 
     @cached_property
     def inputs(self) -> Inputs:
         """The pool's sample as the last step receives it, stored by column."""
         inputs = self._data.transformed(self._steps, sampled=True)
+        inputs = inputs[:, : self._n_inputs] if self._n_inputs else inputs
         return sparse.csc_array(inputs) if sparse.issparse(inputs) else np.asarray(inputs, float)
 
     @cached_property
@@ -140,7 +143,7 @@ class InputMap:
         return np.split(reached.indices, reached.indptr[1:-1])
 
     def _transform(self, X: Inputs) -> Inputs:
-        Z = models.transform(self._steps, X)
+        Z = models.transform([getattr(step, "linear_step", step) for step in self._steps], X)
         return Z if sparse.issparse(Z) else np.asarray(Z, dtype=float)
 
 

@@ -2,10 +2,12 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from copy import copy
+from dataclasses import replace
 from functools import cached_property, wraps
 from numbers import Integral
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,10 @@ from xglkit._utils.errors import InputError
 from xglkit._utils.inputs import Inputs, Rows, stack, take
 from xglkit._utils.lru import LRUCache
 from xglkit._utils.randomness import at_most, generator
-from xglkit.models.defaults import HalfBalancedLogistic
+from xglkit.data.embedded import Embedding, EmbeddingEncoder
+from xglkit.models.defaults import BoostedLogistic
+from xglkit.models.embedders import Embedder
+from xglkit.models.kernel_ridge import KernelRidgeClassifier
 from xglkit.models.transform_cache import TransformCache
 
 #: The most rows that a turn looks at. A region of a thousandth of the pool has 50 of them.
@@ -52,10 +57,14 @@ class Pool(ABC):
         The rows as models receive them.
     columns : tuple of str
         The features that have a value in every row. Words, which come and go, are not among them.
+    embeds : {"texts", "images", None}
+        What a pretrained model could embed of each row.
     """
 
     X: Inputs
     columns: tuple[str, ...] = ()
+    embeds: str | None = None
+    _embedder: Embedder | None = None
     #: Inverse regularisation of the default model. Rows of unit length need a large value.
     default_C: float = 10.0
 
@@ -113,13 +122,14 @@ class Pool(ABC):
 
     @cached_property
     def vectors(self) -> Inputs:
-        """The pool as numbers on a common scale, dense or sparse, for measuring distances."""
+        """The pool's own features as numbers on a common scale, dense or sparse."""
         return self._encode(slice(None))
 
     @cached_property
     def sample(self) -> np.ndarray:
-        """The rows that a turn looks at, in order: all of them, or a fixed 50,000."""
-        return at_most(SAMPLE_SIZE, np.arange(len(self)), generator(0, "sample"))
+        """The rows that a turn looks at, in order: all of them, or a fixed sample."""
+        size = min(SAMPLE_SIZE, self._embedder.sample_size) if self._embedder else SAMPLE_SIZE
+        return at_most(size, np.arange(len(self)), generator(0, "sample"))
 
     @property
     def n_sampled(self) -> int:
@@ -152,10 +162,69 @@ class Pool(ABC):
             memory.know(steps[:1], self._sample_vectors if sampled else self.vectors)
         return memory.by(steps)
 
-    def default_estimator(self) -> Pipeline:
-        """Return the model to use when the user brings none."""
-        classifier = HalfBalancedLogistic(C=self.default_C, max_iter=1000)
-        return Pipeline([("encode", self.encoder), ("classify", classifier)])
+    def with_embedder(self, embedder: Embedder | None) -> Self:
+        """Return this pool with a pretrained embedding for its default model and its distances."""
+        if embedder is self._embedder:
+            return self
+        pool = copy(self)
+        for name, attribute in vars(Pool).items():
+            if isinstance(attribute, cached_property):
+                vars(pool).pop(name, None)
+        pool._embedder, pool.cache = embedder, LRUCache(8)
+        return pool
+
+    @cached_property
+    def embedding(self) -> Embedding | None:
+        """What turns input into its pretrained embedding, if the session has one."""
+        if self._embedder is None:
+            return None
+        select = self.embedded_part(frozenset())
+        mean = self._embedder(select(self.take(self.sample))).mean(axis=0)
+        return Embedding(self._embedder, select, mean)
+
+    @cached_property
+    def sample_embeddings(self) -> np.ndarray:
+        """The embedding of each row of `sample`."""
+        return cast(Embedding, self.embedding)(self.take(self.sample))
+
+    def embed(self, rows: Rows) -> np.ndarray:
+        """Return the embedding of some rows."""
+        if (positions := self.in_sample(rows)) is not None:
+            return self.sample_embeddings[positions]
+        return cast(Embedding, self.embedding)(self.take(rows))
+
+    def points(self, rows: Rows) -> Inputs:
+        """Return rows as points to measure distances between: by their embedding, if any."""
+        return self.vectors_at(rows) if self.embedding is None else self.embed(rows)
+
+    def default_estimator(self, linear: Collection[str] = ()) -> Pipeline:
+        """Return the model to use when the user brings none.
+
+        Parameters
+        ----------
+        linear : collection of str
+            Features that may act through their own weights alone, and are hidden from the rest.
+        """
+        linear = frozenset(linear)
+
+        def steps() -> list[tuple[str, Any]]:
+            return [("encode", self.model_encoder(linear)), ("classify", self._classifier(linear))]
+
+        return Pipeline(list(self._default_steps.get(linear, steps)))
+
+    def model_encoder(self, linear: frozenset[str] = frozenset()) -> Any:
+        """Return the frozen transformer of the default model: `encoder`, and any embedding."""
+        if self.embedding is None:
+            return self.encoder
+        embedding = replace(self.embedding, select=self.embedded_part(linear))
+        # Pixels add nothing to an embedding, whereas words do.
+        own = self.encoder if self.embeds == "texts" else None
+        return FrozenEstimator(EmbeddingEncoder(own, embedding))
+
+    @optional
+    def embedded_part(self, hidden: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        """Return a picklable function from input to its texts or images, less some features."""
+        raise NotImplementedError
 
     def adapt(self, estimator: Any) -> Any:
         """Return the user's estimator, behind any steps that it needs to take this input."""
@@ -175,6 +244,21 @@ class Pool(ABC):
 
     def _encode(self, rows: np.ndarray | slice) -> Inputs:
         return self.encoder.transform(take(self.X, rows))
+
+    def _classifier(self, linear: frozenset[str]) -> Any:
+        if self.embeds == "texts":
+            return KernelRidgeClassifier(self.vectors_at([0]).shape[1], self._tree_inputs(linear))
+        if self.embedding:
+            return KernelRidgeClassifier(0)
+        return BoostedLogistic(self.default_C, self._tree_inputs(linear))
+
+    def _tree_inputs(self, hidden: frozenset[str]) -> tuple[int, ...]:
+        return ()
+
+    @cached_property
+    def _default_steps(self) -> LRUCache:
+        # The same features must give the same steps, or no work could be reused.
+        return LRUCache(4)
 
     @cached_property
     def _sample_positions(self) -> np.ndarray:

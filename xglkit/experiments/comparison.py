@@ -23,6 +23,7 @@ from xglkit._utils.threads import one_blas_thread
 from xglkit.core.interfaces import Explainer
 from xglkit.data import as_data
 from xglkit.data.base import Data
+from xglkit.embedding import Embed
 from xglkit.experiments.checkpoint import Checkpoint
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.results import Comparison
@@ -41,6 +42,7 @@ def compare(
     cv: Any = 10,
     rounds: int = 100,
     budget: int | None = None,
+    embed: Embed = None,
     seed: int = 0,
     n_jobs: int | None = None,
     start: int | Start | None = None,
@@ -68,6 +70,8 @@ def compare(
     budget : int, optional
         End each run once it has cost this many actions, the starting labels included. A round of
         "auto" is a page, so this is what puts it on a level with the other methods.
+    embed : bool, str or path, optional
+        As in `Session`.
     seed : int, default=0
     n_jobs : int, optional
         As in joblib. The results do not depend on it.
@@ -116,6 +120,7 @@ def compare(
             method,
             *rows,
             estimator=None if estimator is None else clone(estimator),
+            embed=embed,
             rounds=check_count("rounds", rounds, minimum=0),
             budget=None if budget is None else check_count("budget", budget, minimum=0),
             seed=draw_seed(generator(seed, "session", fold)),

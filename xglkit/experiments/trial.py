@@ -16,6 +16,7 @@ from xglkit.core.interfaces import Explainer, Oracle
 from xglkit.core.query import Query
 from xglkit.core.state import State
 from xglkit.data.base import Data
+from xglkit.embedding import Embed
 from xglkit.experiments.measures import AskedRow, explanation_scores, f1_macro, narrative_bias
 from xglkit.experiments.methods import PASSIVE, Method
 from xglkit.feedback.base import Feedback
@@ -44,6 +45,7 @@ class Trial:
     #: The positions in `train` that start with a label.
     start: np.ndarray
     estimator: Any
+    embed: Embed
     rounds: int
     budget: int | None
     seed: int
@@ -61,6 +63,7 @@ class Trial:
             self.estimator,
             strategy="random" if passive else self.method.strategy,
             labels=truth if passive else {row: truth[row] for row in self.start},
+            embed=self.embed,
             updates=self.method.updates,
             seed=self.seed,
         )

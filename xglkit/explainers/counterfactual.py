@@ -77,7 +77,7 @@ class Counterfactual(LocalExplainer):
         pool = state.predict()
         others = pool.rows[pool.columns != state.predict([row]).columns[0]]
         others = at_most(N_SEARCHED, others if len(others) else pool.rows, rng)
-        apart = distances(data.vectors_at([row]), data.vectors_at(others))[0]
+        apart = distances(data.points([row]), data.points(others))[0]
         donors = others[np.argsort(apart, kind="stable")[:N_DONORS]].tolist()
 
         def telling(at: int) -> list[str]:

@@ -17,7 +17,7 @@ from xglkit.data.base import Data
 from xglkit.data.input_map import NO_COLUMN, InputMap
 from xglkit.explainers.local import named_rows
 from xglkit.models import linear
-from xglkit.models.renaming import is_renamed, unrenamed
+from xglkit.models.renaming import is_renamed, own_columns, unrenamed
 
 
 class ExactWeights(Explainer):
@@ -26,7 +26,8 @@ class ExactWeights(Explainer):
     A weight is what the feature adds to the predicted class's score over the mean of the others:
     a column as against its average over the pool, and a word as against its absence. For a
     logistic regression or naive Bayes of two classes, that is in log-odds. `fidelity` is the share
-    of the score that belongs to single features, and not to phrases or products of columns.
+    of the score that belongs to single features, and not to phrases, products of columns, or the
+    trees and the embedding of a default model.
 
     Parameters
     ----------
@@ -56,20 +57,15 @@ class ExactWeights(Explainer):
         absent = _mean_scores(final, np.zeros((1, input_map.inputs.shape[1])))
         has_words = not state.data.columns or "text" in state.data.kinds.values()
         baseline = np.where(has_words & (input_map.owners == NO_COLUMN), absent, average)
-        return [
-            self._explain(
-                state,
-                row,
-                _mean_scores(final, _numbers(state.predict([row]).inputs)) - baseline,
-                input_map,
-            )
-            for row in named_rows(self, rows).tolist()
-        ]
+        listed = named_rows(self, rows).tolist()
+        return [self._explain(state, row, baseline, input_map) for row in listed]
 
     def _explain(
-        self, state: State, row: int, scores: np.ndarray, input_map: InputMap
+        self, state: State, row: int, baseline: np.ndarray, input_map: InputMap
     ) -> Explanation:
-        data, line = state.data, state.predict([row]).columns[0]
+        data, final, predicted = state.data, models.split(state.model)[1], state.predict([row])
+        line, Z = predicted.columns[0], _numbers(predicted.inputs)
+        scores = _mean_scores(final, Z[:, : baseline.shape[1]]) - baseline
         terms = scores[line] - np.delete(scores, line, axis=0).mean(axis=0)
         inputs = input_map.own_inputs(
             name for name in data.features_of(row) if name not in state.unseen
@@ -79,7 +75,8 @@ class ExactWeights(Explainer):
         weights = {name: found[name] for name in ranked[: self.n_features]}
         is_owned = np.zeros(len(terms), dtype=bool)
         is_owned[np.concatenate([np.empty(0, int), *inputs.values()])] = True
-        rest = np.abs(terms[~is_owned]).sum() / (np.abs(terms).sum() or 1)
+        nonlinear = abs(_nonlinear_score(final, Z, line))
+        rest = (np.abs(terms[~is_owned]).sum() + nonlinear) / (np.abs(terms).sum() + nonlinear or 1)
         note = f"{rest:.0%} of the score comes from features in combination, and is not shown."
         return Explanation(
             rows=[row],
@@ -89,6 +86,17 @@ class ExactWeights(Explainer):
             descriptions={name: _described(data, row, name) for name in weights},
             notes=[note] if rest >= 0.005 else [],
         )
+
+
+def _nonlinear_score(final: Any, Z: Inputs, line: int) -> float:
+    """Return what a default model's trees and embedding add to a class, over the others' mean."""
+    if not hasattr(inner := unrenamed(final), "nonlinear_scores"):
+        return 0.0
+    scores = np.ravel(inner.nonlinear_scores(Z))
+    if len(scores) == 1:
+        return float(scores[0])
+    own = own_columns(final)[line]
+    return float(scores[own] - np.delete(scores, own).mean())
 
 
 def _numbers(Z: Inputs) -> Inputs:

@@ -58,9 +58,7 @@ class Influence(Explainer):
                 scores = objective.influence(row)[labelled]
                 summary = f"These labelled rows did most for or against predicting {prediction}."
             else:
-                apart = distances(data.vectors_at([row]), data.vectors_at(labelled))[0].astype(
-                    float
-                )
+                apart = distances(data.points([row]), data.points(labelled))[0].astype(float)
                 scores = np.where(labelled == row, 0, 1 / (1 + apart))
                 summary = f"These are the labelled rows most like this one, predicted {prediction}."
             top = np.argsort(-np.abs(scores), kind="stable")[: self.n_examples]

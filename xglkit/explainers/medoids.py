@@ -52,7 +52,7 @@ class Medoids(GlobalExplainer):
         rare = [(labels == each).argmax() for each in np.setdiff1d(labels, labels[steady])]
         sample = np.union1d(steady, np.array([*rare, *last], dtype=int))
 
-        vectors = data.vectors_at(rows)
+        vectors = data.points(rows)
         key = ("distances", rows[sample].tobytes())
         near, far, gap = data.cache.get(key, lambda: _near_and_far(vectors[sample]))
         D = np.where(labels[sample, None] == labels[sample], near, far)

@@ -241,7 +241,7 @@ def _region(data: Data, rule: Rule, rows: np.ndarray) -> Region:
 
 def _most_typical_first(data: Data, rows: np.ndarray) -> np.ndarray:
     """Order rows by their distance from the one nearest their mean."""
-    vectors = data.vectors_at(rows)
+    vectors = data.points(rows)
     lengths = row_norms(vectors, squared=True)
     prototype = np.argmin(lengths - 2 * (vectors @ (np.ones(len(rows)) @ vectors)) / len(rows))
     distances = lengths - 2 * (vectors @ dense(vectors[[prototype]])[0])

@@ -10,19 +10,22 @@ from xglkit._utils.files import check_not_input, write_together
 from xglkit._utils.records import encode
 from xglkit.core.history import History
 from xglkit.exports.labelled import labelled_table
-from xglkit.exports.model import model_file
+from xglkit.exports.model import model_file, requirements_file
 from xglkit.io.writing import json_lines, suffix_for, table_file
 from xglkit.project.session import ProjectSession
 from xglkit.session import Session
 
-FEEDBACK, MODEL = "feedback.jsonl", "model.pkl"
+FEEDBACK, MODEL, REQUIREMENTS = "feedback.jsonl", "model.pkl", "requirements.txt"
+HEADING = b"# What model.pkl needs. Written by xglkit.\n"
 
 
 def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
     """Write the labelled data, the feedback and the model to a folder.
 
-    The data gets the columns ``label``, ``confidence`` and ``source`` (person, rule or model). The
+    The data gets the columns ``label``, ``confidence`` and ``source`` (person, rule, model, or the
+    source of a suggestion that the model agrees with). The
     model includes every answer so far, and loads with `pickle` or `joblib` without xglkit.
+    ``requirements.txt`` lists the packages that it does need.
 
     Parameters
     ----------
@@ -37,6 +40,9 @@ def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
     """
     session.refresh()
     files = {Path(folder, name): make for name, make in export_files(session).items()}
+    own = Path(folder, REQUIREMENTS)
+    if own in files and own.is_file() and not own.read_bytes().startswith(HEADING):
+        files[own.with_stem("requirements-model")] = files.pop(own)  # that one is the user's
     for path in files:
         check_not_input(path, *session.files)
     write_together({path: make() for path, make in files.items()})
@@ -51,7 +57,10 @@ def export_files(session: Session) -> dict[str, Callable[[], bytes]]:
         f"labelled{suffix}": lambda: table_file(labelled_table(state, _rows(session)), suffix),
         FEEDBACK: lambda: feedback_file(state.history, state.data.fingerprint()),
     }
-    return files if state.model is None else files | {MODEL: lambda: model_file(state, source)}
+    if state.model is not None:
+        files[MODEL] = lambda: model_file(state, source)
+        files[REQUIREMENTS] = lambda: HEADING + requirements_file(state)
+    return files
 
 
 def feedback_file(history: History, fingerprint: str) -> bytes:

@@ -3,6 +3,7 @@
 import pickle
 from copy import copy
 from functools import partial
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from xglkit.io.model_file import load_model
 from xglkit.io.parsing import Converter
 from xglkit.io.pretrained import frame_as_pandas_reads
 from xglkit.io.reading import as_cells, find_column, read_original
+from xglkit.models.pipelines import parts
+from xglkit.models.traits import traits_of
 
 
 def described_model(state: State, source: Source | None) -> Any:
@@ -61,6 +64,22 @@ def model_file(state: State, source: Source | None) -> bytes:
         ) from error
 
 
+def requirements_file(state: State) -> bytes:
+    """Return the packages that the model file needs, at the versions that made it."""
+    embedding = state.data.embedding
+    names = {"numpy", "pandas", "scikit-learn", "scipy"}
+    names |= set(embedding.embedder.requirements if embedding else ())
+    # An estimator of the user's may come from any library.
+    owners = {type(part).__module__.partition(".")[0] for part in parts(state.model)}
+    if others := owners - {"builtins", "functools", "numpy", "pandas", "sklearn", "xglkit"}:
+        distributions = packages_distributions()
+        names |= {name for owner in others for name in distributions.get(owner, ())}
+    if traits_of(state.model).differentiable:
+        names.add("torch")
+    # Without a local part, such as "+cpu", which no index has.
+    return "".join(f"{n}=={version(n).partition('+')[0]}\n" for n in sorted(names)).encode()
+
+
 def exported_model(path: Path, *, trusted: bool) -> Any:
     """Load an exported model, if the user has said that its author may run code."""
     model = load_model(path, trusted=trusted)
@@ -69,14 +88,16 @@ def exported_model(path: Path, *, trusted: bool) -> Any:
     return model
 
 
-def predicted_table(model: Any, path: Path) -> pd.DataFrame:
-    """Return the rows of a file, or the images of a folder, with the model's labels."""
+def predicted_table(model: Any, path: Path, min_confidence: float = 0) -> pd.DataFrame:
+    """Return the rows of a file or folder with the model's labels, where it is sure enough."""
     table, X = read_input(path, **model.input_)
     steps, final = models.split(model)
     inputs = models.transform(steps, X)
     labels = np.asarray(final.predict(inputs))
     confidence = confidence_in(labels, final, models.probabilities(final, inputs))
-    return extended(table, label=labels, confidence=confidence, source="model")
+    labels, sources = labels.astype(object), np.full(len(labels), "model", dtype=object)
+    labels[confidence < min_confidence] = sources[confidence < min_confidence] = None
+    return extended(table, label=labels, confidence=confidence, source=sources)
 
 
 def read_input(

@@ -49,7 +49,7 @@ class AddClass(_OnClasses):
 
 @record
 class DescribeClass(_OnClasses):
-    """Say in words what belongs in a class. `State.descriptions` holds the latest for each.
+    """Say in words what belongs in a class. With an embedding of texts, the model learns from it.
 
     Parameters
     ----------
@@ -61,6 +61,10 @@ class DescribeClass(_OnClasses):
 
     label: LabelValue
     text: str
+    teaches = True
+
+    def claims(self, probe: Probe) -> Iterator[Claim]:
+        return iter(())
 
     def describe(self) -> str:
         return (

@@ -38,9 +38,9 @@ class DataFile:
     images : Images or None
     """
 
-    def __init__(self, path: Path, image_shape: tuple[int, ...] | None = None):
+    def __init__(self, path: Path, image_shape: tuple[int, ...] | None = None, embed: bool = False):
         self.path = path
-        self.images = read_images(path, image_shape) if path.is_dir() else None
+        self.images = read_images(path, image_shape, embed) if path.is_dir() else None
         if self.images is None:
             self.original = read_original(path)
         else:

@@ -13,13 +13,16 @@ from xglkit.data.images.base import Images
 
 SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 MOST_ACROSS = 96
+#: The side of the square that a pretrained vision model takes.
+EMBEDDED_ACROSS = 224
 
 
-def read_images(folder: Path, shape: tuple[int, ...] | None = None) -> Images:
+def read_images(folder: Path, shape: tuple[int, ...] | None = None, embed: bool = False) -> Images:
     """Read every image under a folder, in order of path, each named by its path in the folder.
 
     They are brought to the most common size, shrunk to at most 96 pixels across. They stay grey if
-    all of them are. With a `shape`, they are brought to that.
+    all of them are. With a `shape`, they are brought to that. To `embed` them, they keep all the
+    detail that a vision model can see.
     """
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = sorted(
@@ -32,15 +35,23 @@ def read_images(folder: Path, shape: tuple[int, ...] | None = None) -> Images:
             f"{folder} holds {len(names):,} images. It must hold from 1 to {MOST_IMAGES:,} files "
             f"that end in {', '.join(sorted(SUFFIXES))}."
         )
-    images = [read_image(folder / name) for name in names]
+    # Twice the side, so that the shorter one is enough in any usual photo.
+    across = 2 * EMBEDDED_ACROSS if embed or max(shape or [0]) > MOST_ACROSS else MOST_ACROSS
+    images = [_no_larger(read_image(folder / name, across)) for name in names]
     if shape is None:
         [((width, height), _)] = Counter(image.size for image in images).most_common(1)
+        if embed:
+            width, height = np.max([image.size for image in images], axis=0).tolist()
         grey = all((np.ptp(np.asarray(image), axis=2) == 0).all() for image in images)
         shape = (height, width) if grey else (height, width, 3)
     fitted = (
         image.resize((shape[1], shape[0])).convert("RGB" if shape[2:] else "L") for image in images
     )
     return Images(np.stack([np.asarray(image) for image in fitted]), names=names)
+
+
+def _no_larger(image: Image.Image) -> Image.Image:
+    return image.resize((min(image.width, EMBEDDED_ACROSS), min(image.height, EMBEDDED_ACROSS)))
 
 
 def read_image(path: Path, most_across: int = MOST_ACROSS) -> Image.Image:

@@ -14,8 +14,14 @@ from xglkit.models.renaming import is_renamed, unrenamed, with_estimator
 
 
 def is_linear(model: Any) -> bool:
-    """Tell whether a model ends in a linear classifier."""
-    return isinstance(unrenamed(split(model)[1]), LinearClassifierMixin)
+    """Tell whether a model ends in a classifier that is linear, if only in some of its inputs."""
+    is_linear = isinstance(unrenamed(split(model)[1]), LinearClassifierMixin)
+    return is_linear and n_linear_inputs(model) != 0
+
+
+def n_linear_inputs(model: Any) -> int | None:
+    """Return how many of the last step's leading inputs have weights, or None for all."""
+    return getattr(unrenamed(split(model)[1]), "n_linear", None)
 
 
 def has_weights(model: Any) -> bool:

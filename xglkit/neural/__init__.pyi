@@ -1,5 +1,6 @@
 from .classifier import NeuralClassifier
 from .drawings import HeatMap, WordCloud
+from .embedders import PhotoEmbedder, TextEmbedder
 from .embedding import SentenceEmbedder
 from .feedback import DisableFeature, ReasoningRule
 from .find import Find, HiddenFeatures
@@ -21,11 +22,13 @@ __all__ = [
     "InputGradients",
     "IntegratedGradients",
     "NeuralClassifier",
+    "PhotoEmbedder",
     "Phrases",
     "ReasoningRule",
     "ReasoningRules",
     "SentenceEmbedder",
     "SimulatedReviewer",
     "TextCNN",
+    "TextEmbedder",
     "WordCloud",
 ]

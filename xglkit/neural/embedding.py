@@ -11,7 +11,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from torch import Tensor, nn
 
-from xglkit._utils.defaults import DEFAULT_EMBEDDER
 from xglkit._utils.errors import InputError, check_count
 from xglkit._utils.inputs import Inputs
 from xglkit.data.text.words import as_texts
@@ -19,6 +18,7 @@ from xglkit.neural.network import Network
 from xglkit.neural.pretrained import LIME_SAMPLES, Subwords, load, pooled
 from xglkit.neural.readers import is_text
 
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 #: Texts remembered beyond the largest number given at once, which is as a rule the pool.
 SPARE_TEXTS = 50_000
 

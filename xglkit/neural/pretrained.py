@@ -110,7 +110,7 @@ def load(name: str) -> tuple[Any, Any]:
     """Return a pretrained encoder and its tokeniser. They are shared, so copy before changing."""
     options = {"trust_remote_code": False}
     try:
-        with _quietly(), seeded(0):  # layers that the checkpoint lacks are drawn at random
+        with quietly(), seeded(0):  # layers that the checkpoint lacks are drawn at random
             # Only the plain attention gives its weights.
             encoder = transformers.AutoModel.from_pretrained(
                 name, attn_implementation="eager", dtype="float32", **options
@@ -134,7 +134,7 @@ def _mean(by_token: Tensor, read: Tensor) -> Tensor:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Hold back the report that a checkpoint's own head goes unused, which is as intended."""
     level = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()

@@ -4,6 +4,7 @@ import numpy as np
 
 from xglkit.data import Text
 from xglkit.experiments.report import Report, report_on
+from xglkit.models.defaults import HalfBalancedLogistic
 from xglkit.oracles.relevance import relevant_features
 from xglkit.papers.settings import Settings
 from xglkit.papers.sources import load_newsgroups
@@ -18,7 +19,7 @@ def reproduce(settings: Settings) -> Report:
     result = settings.compare(
         texts,
         y,
-        None,
+        HalfBalancedLogistic(C=10, max_iter=1000),
         methods={"labels alone": "uncertainty", "caipi": "caipi"},
         cv=[(train, test)] * settings.folds,
         start=3,

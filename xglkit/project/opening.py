@@ -1,6 +1,5 @@
 """Starting and resuming a session on a data file."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +9,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from xglkit._utils.defaults import DEFAULT_EMBEDDER
 from xglkit._utils.errors import InputError, SessionFileError
 from xglkit._utils.files import check_not_input
 from xglkit._utils.inputs import as_list
@@ -21,10 +19,12 @@ from xglkit.core.events import Source
 from xglkit.core.history import History, history_after
 from xglkit.core.interfaces import Strategy, Update
 from xglkit.data.base import Data
+from xglkit.embedding import TRUSTED, Embed
 from xglkit.io.data_file import DataFile
 from xglkit.io.model_file import digest, load_model
+from xglkit.io.reading import find_column
 from xglkit.io.schema import Guess
-from xglkit.neural.presets import network_for, with_embedder
+from xglkit.neural.presets import network_for
 from xglkit.project.pretrained import pool_for, source_for
 from xglkit.project.session import ProjectSession, beside, relative, source_of
 from xglkit.session import Session
@@ -60,8 +60,10 @@ class Project:
     strategy : str or Strategy, default="auto"
     updates : str or list of str, optional
         The names of updates to use beside the default ones.
-    embed : bool or str, optional
-        A transformer's name or folder to embed the texts with, or True for the default one.
+    embed : bool, str or path, optional
+        As in `Session`.
+    suggest : str, optional
+        A column that a machine has filled in. Each of its cells becomes a `Suggestion`.
     network : bool, default=False
         Whether to train a ready-made neural network.
     data_type : str, optional
@@ -84,7 +86,8 @@ class Project:
         session: Place | None = None,
         strategy: str | Strategy = "auto",
         updates: Names = None,
-        embed: bool | Place | None = None,
+        embed: Embed = None,
+        suggest: str | None = None,
         network: bool = False,
         data_type: str | None = None,
     ):
@@ -101,7 +104,7 @@ class Project:
         self._model = None if model is None else Path(model).expanduser()
         self._columns = label, _listed(text), _listed(ignore)
         self._trust, self._network, self._data_type = trust, network, data_type
-        self._embedder = DEFAULT_EMBEDDER if embed is True else os.fspath(embed) if embed else None
+        self._embed, self._suggest = embed, suggest
         self._strategy, self._updates = resolve(strategy, Strategy), _listed(updates)
         # Now, so that a typo fails before the first screen and not after it.
         for name in self._updates:
@@ -131,7 +134,7 @@ class Project:
     def file(self) -> DataFile:
         """The data as it was read, before its columns have kinds."""
         source = self._saved and self._saved.start.source
-        return DataFile(self._path, source.image_shape if source else None)
+        return DataFile(self._path, source.image_shape if source else None, bool(self._embed))
 
     @property
     def is_new(self) -> bool:
@@ -176,7 +179,7 @@ class Project:
         """
         saved, model = self._saved, None
         if saved:
-            source, model = self._resumed(source_of(saved.log))
+            source, model = self._resumed(source_of(saved.log), saved.start.embedder)
         elif self._model:
             model = load_model(self._model, trusted=self._trust)
             source = source_for(model, self.file, self._named_kinds())
@@ -186,7 +189,7 @@ class Project:
         source = self._completed(source)
         if model is None:
             data = self.file.data(source)
-            model = self._ready_made_model(data, source)
+            model = network_for(data) if source.network else None
         else:
             data, model = pool_for(model, self.file, source)
         # Those that a user adds come after "disable", which they may rely on.
@@ -202,6 +205,7 @@ class Project:
             strategy=self._strategy,
             labels=labels,
             classes=classes,
+            embed=self._embed,
             updates=updates,
         )
         del self._saved  # it may be out of date by the next call
@@ -213,32 +217,29 @@ class Project:
         return history_after(events) if events else None
 
     def _named_kinds(self) -> dict[str, str]:
-        return self.file.named_kinds(*self._columns)
+        label, text, ignore = self._columns
+        return self.file.named_kinds(label, text, [*ignore, *_listed(self._suggest)])
 
     def _new_source(self, columns: Mapping[str, str]) -> Source:
         kinds = {name: guess.kind for name, guess in self.guesses.items()} | dict(columns)
-        embedder = self._embedder
-        if embedder and Path(embedder).is_dir():
-            embedder = relative(Path(embedder), self.session_path)
-        return Source(
-            "", kinds, embedder=embedder, network=self._network, data_type=self._data_type
-        )
+        return Source("", kinds, network=self._network, data_type=self._data_type)
 
-    def _resumed(self, source: Source) -> tuple[Source, Any]:
+    def _resumed(self, source: Source, embedder: str | None) -> tuple[Source, Any]:
         """Check the options against a saved session, and load any model that it started from."""
         path = self.session_path
-        is_other = (
-            (self._embedder and not source.embedder)
-            or (self._network and not source.network)
-            or self._data_type not in (None, source.data_type)
+        is_other = (self._network and not source.network) or self._data_type not in (
+            None,
+            source.data_type,
         )
         if is_other:
             raise InputError(f"{path} began with another model. Name a new file with --session.")
-        if source.embedder not in (None, DEFAULT_EMBEDDER) and not self._trust:
-            raise InputError(
-                f"{path} names the transformer {source.embedder!r}, which opening it would fetch "
-                "and load. If you trust who made the session, add --trust."
-            )
+        if self._embed is None and embedder and embedder not in TRUSTED:
+            if not self._trust:
+                raise InputError(
+                    f"{path} names the transformer {embedder!r}, which opening it would fetch and "
+                    "load. If you trust who made the session, add --trust."
+                )
+            self._embed = folder if (folder := beside(path, embedder)).is_dir() else embedder
         if source.model is None:
             if self._model:
                 raise InputError(
@@ -260,13 +261,19 @@ class Project:
             path=relative(self._path, self.session_path),
             model=relative(self._model, self.session_path) if self._model else None,
             updates=tuple(dict.fromkeys([*source.updates, *self._updates])),
+            suggest=self._suggested_column(source),
         )
 
-    def _ready_made_model(self, data: Data, source: Source) -> Any:
-        if not source.embedder:
-            return network_for(data) if source.network else None
-        folder = beside(self.session_path, source.embedder)
-        return with_embedder(data, str(folder) if folder.is_dir() else source.embedder)
+    def _suggested_column(self, source: Source) -> str | None:
+        if self._suggest is None:
+            return source.suggest
+        name = find_column(self.file.cells, self._suggest)
+        if (kind := source.columns.get(name, "ignore")) != "ignore":
+            raise InputError(
+                f"The session uses {name!r} as a {kind} column, so it cannot hold suggestions too. "
+                "Name a new file with --session."
+            )
+        return name
 
     def _labels(self, source: Source, model: Any) -> dict[int, LabelValue]:
         """Return the file's labels, spelt as the classes that are known."""

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from xglkit._utils.errors import SessionFileError
+from xglkit._utils.labels import spelt_as
 from xglkit._utils.printing import counted, printable
 from xglkit.core.events import Event, Reread, Source, Started
 from xglkit.core.log import Log
 from xglkit.data.base import Data
+from xglkit.feedback.suggestions import Suggestion
 from xglkit.io.data_file import DataFile
 from xglkit.io.row_keys import RowKeys
 from xglkit.project.following import Matching, n_set_aside
@@ -43,7 +45,10 @@ class ProjectSession(Session):
         self.file, self._path, self._is_updating = file, path, updating
         self._keys = file.keys(source)
         self.source = replace(source, keys=self._keys.packed)
+        self._has_new_suggestions = True
         super().__init__(data, estimator, path=path, **options)
+        if source.suggest and self._has_new_suggestions:
+            self._tell_suggestions(source.suggest)
         if n_answers := n_set_aside(self._history.log):
             logger.warning(
                 printable(
@@ -61,6 +66,18 @@ class ProjectSession(Session):
         model = [beside(self._path, self.source.model)] if self.source.model else []
         return [*super().files, self.data_path, *model]
 
+    def _tell_suggestions(self, column: str) -> None:
+        """Tell what a column suggests for the rows that have nothing from it yet."""
+        state = self.state
+        told = {e.row for e in state.feedback if isinstance(e, Suggestion) and e.source == column}
+        cells = self.file.labels({column: "label"}) if column in self.file.cells else {}
+        known = [*state.classes, *state.history.log.names.by_id]
+        names = {c: state.history.present_name(spelt_as(known, c)) for c in set(cells.values())}
+        if new := [
+            Suggestion(row, names[c], column) for row, c in cells.items() if row not in told
+        ]:
+            self.tell(new)
+
     def _start(self, given: Started) -> Started:
         return replace(given, source=self.source)
 
@@ -75,6 +92,7 @@ class ProjectSession(Session):
             keys = replace(self._keys, absent=RowKeys.unpack(source_of(log).keys).absent)
         self.source = replace(self.source, keys=keys.packed)
         saved, wanted = source_of(log), self.source
+        self._has_new_suggestions = bool(changes) or wanted.suggest != saved.suggest
         if not self._is_updating:
             # A command that only reads leaves the file alone, unless the rows have changed.
             wanted = replace(wanted, path=saved.path, model=saved.model) if changes else saved

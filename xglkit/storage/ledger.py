@@ -31,6 +31,10 @@ class Ledger:
         """Whether nothing was written yet, not even the start."""
         return not self._seen[0]
 
+    def restart(self, start: Started) -> None:
+        """Replace the start of a history that is not written yet."""
+        self._seen = (0, History.of(start))
+
     def begin(self) -> None:
         """Write the start."""
         if self._journal:

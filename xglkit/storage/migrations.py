@@ -17,6 +17,10 @@ def migrated(event: dict[str, Any]) -> dict[str, Any]:
 
 def _from_2(event: dict[str, Any]) -> dict[str, Any]:
     match event:
+        case {"type": "Started"}:
+            source = dict(event.get("source") or {})
+            embedder = source.pop("embedder", None)
+            return event | {"source": source or None, "embedder": embedder, "logistic": True}
         case {"type": "Undone"}:
             return event | {"by_name": True}
         case {"type": "Asked", "query": {"explanations": list(shown)} as query}:

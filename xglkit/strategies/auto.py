@@ -14,6 +14,7 @@ from xglkit.core.query import Query
 from xglkit.core.regions import as_regions
 from xglkit.core.state import State
 from xglkit.feedback.labels import Label
+from xglkit.strategies.coverage import covering_rows
 from xglkit.strategies.diversity import cold_start
 from xglkit.strategies.page_rows import PageCandidates, flatness
 
@@ -28,12 +29,13 @@ PAUSE = 8
 class Auto(Strategy):
     """Show pages of rows with their predictions, for the oracle to confirm or correct.
 
-    A page costs one action, and one more for each mistake on it. Some of its rows are ones that the
-    model is uncertain about, chosen to differ from each other. The others explore dense places far
-    from any label, where the model may be sure and wrong. The kind that has been finding more
-    mistakes gets more of the page, though there is little exploration in a pool of many dimensions.
-    When uncertain rows stop being mistakes, regions of the commonest class come with the page, for
-    an oracle who can spot a rarer class among them.
+    A page costs one action, and one more for each mistake on it. With an embedding, its rows are
+    those that best cover the parts of the pool where the model is uncertain.
+
+    Without one, near rows need not be of one class. Then some rows are uncertain ones, chosen to
+    differ from each other. The others explore dense places far from any label, where the model may
+    be sure and wrong. When uncertain rows stop being mistakes, regions of the commonest class come
+    with the page, for an oracle who can spot a rarer class among them.
 
     Until there is a model, it offers varied rows one at a time.
 
@@ -71,20 +73,26 @@ class Auto(Strategy):
     def propose(self, state: State, rng: Generator) -> Query:
         if state.model is None:
             return cold_start(state, 1, rng)
-        results, candidates = _Results(state), PageCandidates(state, rng)
-        is_exploring = results.layout(min(self.page_size, len(state.candidates)))
-        rows = np.empty(len(is_exploring), dtype=int)
-        rows[is_exploring] = candidates.exploratory(is_exploring.sum())
-        rows[~is_exploring] = candidates.uncertain((~is_exploring).sum(), self.page_size)
-
+        rows, calls_for_regions = self._rows(state, rng)
         explainer = self.explainer or _explainer_of_columns(state)
         explanations = explainer.explain(state, rows[:1], rng) if explainer else []
-        regions = self._commonest_regions(state, rng) if results.calls_for_regions else []
+        regions = self._commonest_regions(state, rng) if calls_for_regions else []
         reason = "The model is unsure of the rows on the page, or has seen nothing like them."
         if regions:
             reason += f" Other classes may also hide in the regions of {regions[0].prediction}."
         page = dict(zip(rows.tolist(), state.predictions_at(rows).tolist(), strict=True))
         return Query(list(page), [*explanations, *regions], reason, page=page)
+
+    def _rows(self, state: State, rng: Generator) -> tuple[np.ndarray, bool]:
+        """Return the rows of the page, and whether regions should come with it."""
+        if state.data.embedding is not None:
+            return np.array(covering_rows(state, self.page_size, rng)), False
+        results, candidates = _Results(state), PageCandidates(state, rng)
+        is_exploring = results.layout(min(self.page_size, len(state.candidates)))
+        rows = np.empty(len(is_exploring), dtype=int)
+        rows[is_exploring] = candidates.exploratory(is_exploring.sum())
+        rows[~is_exploring] = candidates.uncertain((~is_exploring).sum(), self.page_size)
+        return rows, results.calls_for_regions
 
     def _commonest_regions(self, state: State, rng: Generator) -> list[Explanation]:
         # Pages soon get through the rows of a rare class. What it has missed lies in the large one.

@@ -24,11 +24,11 @@ def cold_start(state: State, n_rows: int, rng: Generator) -> Query:
 
 def split_pool(state: State, n_groups: int, rng: Generator) -> list[np.ndarray]:
     """Split the unlabelled rows into groups of similar ones."""
-    rows, vectors_at = state.candidates, state.data.vectors_at
+    rows, points = state.candidates, state.data.points
     if n_groups == 1:
         return [rows]
     centres = _spread(state, n_groups, np.array([], dtype=int), rng)
-    group = distances(vectors_at(rows), vectors_at(centres)).argmin(axis=1)
+    group = distances(points(rows), points(centres)).argmin(axis=1)
     group[np.searchsorted(rows, centres)] = np.arange(len(centres))  # so that none is empty
     return [rows[group == k] for k in range(len(centres))]
 
@@ -40,10 +40,10 @@ def _spread(
     sample = rng.permutation(at_most(max(MOST_ROWS_COMPARED, n_rows), state.candidates, rng))
     if n_rows >= len(sample):
         return sample
-    vectors = state.data.vectors_at(sample)
+    vectors = state.data.points(sample)
     D, nearest, chosen = distances(vectors), None, []
     if len(avoided):
-        nearest = distances(vectors, state.data.vectors_at(avoided)).min(axis=1)
+        nearest = distances(vectors, state.data.points(avoided)).min(axis=1)
         if outlying:
             chosen = [int(nearest.argmax())]
             nearest = np.minimum(nearest, D[chosen[0]])

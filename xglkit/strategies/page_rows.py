@@ -1,4 +1,4 @@
-"""The two kinds of row on a page: uncertain ones, and those that explore."""
+"""The rows of a page where there is no embedding: uncertain ones, and those that explore."""
 
 import numpy as np
 from numpy.random import Generator
@@ -7,16 +7,13 @@ from xglkit._utils.distances import squared_distances
 from xglkit._utils.randomness import at_most, generator
 from xglkit.core.state import State
 from xglkit.data.base import Data
+from xglkit.strategies.coverage import N_PROBES, REACH, greedy_cover, kernel, label_counts
 
 #: The rows that are compared with each other. Time and memory grow with their square.
 N_COMPARED, N_UNCERTAIN = 1000, 60
 #: A larger pool is seen through a sample, and through the remotest few of a far larger one.
 N_SEARCHED, N_REMOTE, LEAST_IN_A_CLUMP = 20_000, 30, 5
-#: An answer speaks for about this many of the compared rows.
-REACH = 20
 MOST_ANSWERS = 500
-#: The rows from which the typical distance to a neighbour is taken.
-N_PROBES = 100
 
 
 class PageCandidates:
@@ -37,13 +34,15 @@ class PageCandidates:
 
     def exploratory(self, n_rows: int) -> list[int]:
         """Pick rows in tight clumps that no answer is near, whatever the model thinks of them."""
-        density = _kernel(self._apart, self._spacing).sum(axis=1)
+        density = kernel(self._apart, self._spacing).sum(axis=1)
         density[self._clump] = density.max() * N_COMPARED  # the crowd would always outweigh it
         covered = self._coverage(self._rows)
         picked: list[int] = []
         for _ in range(min(n_rows, len(self._rows))):
-            best = _best(density * (1 - covered), picked)
-            covered = np.maximum(covered, _kernel(self._apart[best], self._reach))
+            gains = density * (1 - covered)
+            gains[picked] = -np.inf
+            best = int(gains.argmax())
+            covered = np.maximum(covered, kernel(self._apart[best], self._reach))
             picked.append(best)
         return self._claim(self._rows[picked])
 
@@ -56,13 +55,8 @@ class PageCandidates:
         utility, cost = _utility_and_cost(self._state, rows, page_size)
         shortlist = np.argsort(-utility / cost, kind="stable")[: max(N_UNCERTAIN, n_rows)]
         rows, utility, cost = rows[shortlist], utility[shortlist], cost[shortlist]
-        alike = _kernel(self._squared_distances(rows, rows), self._reach)
-        covered = self._coverage(rows)
-        picked: list[int] = []
-        for _ in range(min(n_rows, len(rows))):
-            best = _best((alike - covered).clip(0) @ utility * utility / cost, picked)
-            covered = np.maximum(covered, alike[best])
-            picked.append(best)
+        alike = kernel(self._squared_distances(rows, rows), self._reach)
+        picked = greedy_cover(alike, self._coverage(rows), utility, utility / cost, n_rows)
         return self._claim(rows[picked])
 
     def _claim(self, rows: np.ndarray) -> list[int]:
@@ -91,7 +85,7 @@ class PageCandidates:
     def _coverage(self, rows: np.ndarray) -> np.ndarray:
         if not self._answered:
             return np.zeros(len(rows), dtype=np.float32)
-        return _kernel(self._squared_distances(rows, self._answered).min(axis=1), self._reach)
+        return kernel(self._squared_distances(rows, self._answered).min(axis=1), self._reach)
 
     def _squared_distances(self, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
         return _squared_distances(self._state.data, rows, others)
@@ -111,13 +105,12 @@ def flatness(data: Data) -> float:
 
 
 def _squared_distances(data: Data, rows: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
-    return squared_distances(data.vectors_at(rows), data.vectors_at(others))
+    return squared_distances(data.points(rows), data.points(others))
 
 
 def _utility_and_cost(state: State, rows: np.ndarray, page_size: int) -> tuple[np.ndarray, ...]:
     """Return how much each row's label is worth knowing, and the actions that it should take."""
-    probabilities, given = state.probabilities_at(rows), list(state.labels.values())
-    counts = np.array([given.count(label) for label in state.model.classes_.tolist()]).clip(1)
+    probabilities, counts = state.probabilities_at(rows), label_counts(state).clip(1)
     # Each class counts the same in the end, so uncertainty about one with few labels is worth more.
     utility = (1 - probabilities.max(axis=1)) * (probabilities @ (1 / counts))
     # Where the model wavers, the class that most labels have is usually the right one.
@@ -132,13 +125,3 @@ def _scales(apart: np.ndarray) -> tuple[float, float]:
     ranked = np.sort(np.where(apart > 1e-6 * apart.max(), apart, apart.max() or 1), axis=1)
     spacing, reach = np.median(ranked[:, [0, min(REACH, ranked.shape[1]) - 1]], axis=0)
     return float(spacing), float(reach)
-
-
-def _kernel(squared_distances: np.ndarray, scale: float) -> np.ndarray:
-    # Clipped, because numbers that underflow are many times slower to work with.
-    return np.exp(-np.minimum(squared_distances / scale, 30))
-
-
-def _best(gains: np.ndarray, taken: list[int]) -> int:
-    gains[taken] = -np.inf
-    return int(gains.argmax())

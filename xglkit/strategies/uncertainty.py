@@ -113,14 +113,14 @@ class Density(Uncertainty):
         self.beta = check_number("beta", beta, 0, np.inf)
 
     def _picker(self, state: State, rng: Generator) -> Picker:
-        vectors_at = state.data.vectors_at
-        reference = vectors_at(at_most(500, state.candidates, rng))
+        points = state.data.points
+        reference = points(at_most(500, state.candidates, rng))
 
         def pick(rows: np.ndarray) -> np.ndarray:
             rows = rng.permutation(rows)
             uncertainty = self.utility(RowClassifier(state), rows)
             best = np.argsort(-uncertainty, kind="stable")[:500]
-            density = (1 / (1 + distances(vectors_at(rows[best]), reference))).mean(axis=1)
+            density = (1 / (1 + distances(points(rows[best]), reference))).mean(axis=1)
             return rows[best[[np.argmax(uncertainty[best] * density**self.beta)]]]
 
         return pick
@@ -151,8 +151,8 @@ class RankedBatch(Strategy):
         labelled = at_most(MOST_RANKED, np.array(sorted(state.labels), dtype=int), rng)
         # With no labelled row, modAL would compare all rows and could pick one of them twice.
         avoided = labelled if len(labelled) else rows[best[-1:]]
-        learner = Learner(state.model, state.data.vectors_at(avoided))
-        vectors = state.data.vectors_at(rows[best])
+        learner = Learner(state.model, state.data.points(avoided))
+        vectors = state.data.points(rows[best])
         ranks, _ = ranked_batch(
             learner, vectors, uncertainty[best], self.batch_size, "euclidean", 1
         )

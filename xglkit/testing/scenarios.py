@@ -37,7 +37,7 @@ class Scenario:
     def session(self, **options: Any) -> Session:
         """Start a session at this stage."""
         labels = dict(enumerate(self.y[: STAGES[self.stage]]))
-        return Session(self.X, labels=labels, **options)
+        return Session(self.X, labels=labels, embed=False, **options)
 
     @contextmanager
     def checking(self, component: object) -> Iterator[None]:

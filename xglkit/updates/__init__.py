@@ -10,11 +10,21 @@ from xglkit.updates.counterexamples import Counterexamples
 from xglkit.updates.disable import Disable
 from xglkit.updates.keywords import Keywords
 from xglkit.updates.rule_labels import RuleLabels
+from xglkit.updates.suggestions import Suggestions
 from xglkit.updates.weights import Weights
+from xglkit.updates.zero_shot import ZeroShot
 
 #: The updates of a session that names none. Between them they handle all built-in feedback.
 DEFAULT_UPDATES = (
-    *("counterexamples", "rule-labels", "keywords", "ratings", "rewording"),
+    *(
+        "zero-shot",
+        "suggestions",
+        "counterexamples",
+        "rule-labels",
+        "keywords",
+        "ratings",
+        "rewording",
+    ),
     *("disable", "signs", "weights"),
 )
 
@@ -35,5 +45,7 @@ __all__ = [
     "Rewording",
     "RuleLabels",
     "Signs",
+    "Suggestions",
     "Weights",
+    "ZeroShot",
 ]

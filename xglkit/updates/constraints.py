@@ -16,7 +16,7 @@ from xglkit.feedback.features import Irrelevant, Relevant
 from xglkit.feedback.weights import ConstrainSign
 from xglkit.models import linear
 from xglkit.models.traits import traits_of
-from xglkit.updates.editing import check_editable, refit_scaled, refuse_if_new
+from xglkit.updates.editing import check_editable, linear_in, refit_scaled, refuse_if_new
 
 #: How many times its usual cost one mark adds to the weight of a feature.
 LINEAR_STRENGTH = 100.0
@@ -37,7 +37,9 @@ class Signs(Update):
         if not feedback:
             return recipe
         _check_linear(recipe, "A sign constraint")
-        return _constrained(recipe, state, signs=check_editable(feedback, recipe, state))
+        signs = check_editable(feedback, recipe, state)
+        recipe = linear_in(recipe, (item.feature for item in signs), state)
+        return _constrained(recipe, state, signs=signs)
 
 
 class Penalty(Update):
@@ -69,6 +71,7 @@ class Penalty(Update):
         strength = LINEAR_STRENGTH if self.strength is None else self.strength
         marks = [item for item in feedback if isinstance(item, Irrelevant)]
         rewards = [item for item in feedback if isinstance(item, Relevant)]
+        recipe = linear_in(recipe, (name for item in feedback for name in item.features), state)
         return _constrained(recipe, state, marks=marks, rewards=rewards, strength=strength)
 
 

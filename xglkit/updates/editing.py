@@ -1,9 +1,11 @@
 """What the updates that act on a fitted model's weights share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
 from xglkit import models
 from xglkit._utils.errors import InputError
@@ -12,6 +14,7 @@ from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 from xglkit.feedback.base import Feedback
 from xglkit.models import linear
+from xglkit.models.calibration import PartlyLinear
 
 
 def check_editable(feedback: list[Any], recipe: Recipe, state: State) -> list[Any]:
@@ -26,6 +29,16 @@ def check_editable(feedback: list[Any], recipe: Recipe, state: State) -> list[An
         elif item.feature not in state.unseen:
             usable.append(item)
     return usable
+
+
+def linear_in(recipe: Recipe, features: Iterable[str], state: State) -> Recipe:
+    """Hide features from a default model's trees and embedding, so that their weights are all."""
+    data, wider = state.data, recipe.linear.union(features)
+    if wider == recipe.linear or not isinstance(models.split(recipe.estimator)[1], PartlyLinear):
+        return recipe
+    steps = data.default_estimator(wider).named_steps
+    estimator = Pipeline([(name, steps.get(name, step)) for name, step in recipe.estimator.steps])
+    return recipe.replace(estimator=estimator, linear=wider)
 
 
 def no_such_class(label: LabelValue, state: State) -> InputError:
@@ -51,6 +64,7 @@ def refit_scaled(model: Any, recipe: Recipe, scales: np.ndarray) -> Any:
     """
     steps, final = models.split(model)
     Z = models.transform(steps, recipe.examples)
-    scaled = Z @ sparse.diags_array(scales) if sparse.issparse(Z) else Z * scales
+    padded = np.append(scales, np.ones(Z.shape[1] - len(scales)))  # for an embedding
+    scaled = Z @ sparse.diags_array(padded) if sparse.issparse(Z) else Z * padded
     final = recipe.replace(examples=scaled, estimator=final).fit()
     return models.with_final(model, linear.with_weights(final, linear.weights_of(final) * scales))

@@ -14,7 +14,7 @@ from xglkit.core.state import State
 from xglkit.data.input_map import InputMap
 from xglkit.feedback.weights import ScaleWeight, ShiftWeight
 from xglkit.models import linear
-from xglkit.updates.editing import check_editable, refuse_if_new
+from xglkit.updates.editing import check_editable, linear_in, refuse_if_new
 
 
 class Weights(Update):
@@ -36,6 +36,9 @@ class Weights(Update):
                 "takes a linear model, or naive Bayes on counts. Use Irrelevant or Relevant."
             )
         edits = _Edits(check_editable(feedback, recipe, state), state)
+        # A shift adds to whatever else the feature does. A factor must apply to all of that.
+        scaled = (item.feature for item in edits.items if isinstance(item, ScaleWeight))
+        recipe = linear_in(recipe, scaled, state)
         return recipe.replace(edits=(*recipe.edits, edits))
 
 

@@ -15,6 +15,13 @@ def flatten(X: Any) -> np.ndarray:
     return np.reshape(X, (len(X), -1))
 
 
+def as_bytes(X: Any, black: float, white: float) -> np.ndarray:
+    """Return images with values from 0 to 255."""
+    if (X := np.asarray(X)).dtype == np.uint8:
+        return X
+    return ((X - black) * (255 / (white - black or 1))).clip(0, 255).round().astype(np.uint8)
+
+
 def erase_pixels(X: Any, mask: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Return images with the masked pixels set to the same values in all of them."""
     X = np.array(X)

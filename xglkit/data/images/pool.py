@@ -2,20 +2,20 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit._utils.errors import InputError, check_count
-from xglkit._utils.inputs import Rows
+from xglkit._utils.inputs import Inputs, Rows
 from xglkit._utils.limits import MOST_PIXELS_IN_AN_ARRAY, check_limit
 from xglkit._utils.randomness import at_most, generator
 from xglkit.data.adapting import flattened_if_needed
 from xglkit.data.images import pictures
-from xglkit.data.images.pixels import PixelEncoder, flatten
+from xglkit.data.images.pixels import PixelEncoder, as_bytes, flatten
 from xglkit.data.pool import Pool
 from xglkit.data.table.columns import NumberColumn
 
@@ -25,6 +25,8 @@ _BOX = re.compile(r"pixels\[\s*(-?\d+)?:(-?\d+)?\s*,\s*(-?\d+)?:(-?\d+)?\s*\]")
 
 class ImagesPool(Pool):
     """The part of `Images` that holds the pixels, and knows where each patch lies."""
+
+    embeds = "images"
 
     def __init__(
         self,
@@ -107,6 +109,10 @@ class ImagesPool(Pool):
 
     def fit_encoder(self) -> Any:
         return FunctionTransformer(PixelEncoder.fitted_to(self._typical))
+
+    def embedded_part(self, hidden: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        black, white = (0, 255) if self.X.dtype == np.uint8 else self.value_range
+        return partial(as_bytes, black=black, white=white)
 
     @property
     def _typical(self) -> np.ndarray:

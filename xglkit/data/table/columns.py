@@ -17,6 +17,8 @@ from xglkit.data.rules import Condition
 from xglkit.data.table.encoding import OneHot, Scale, as_levels, as_numbers, as_seconds
 
 MOST_LEVELS_ENCODED = 1000
+#: Median absolute deviations beyond which a number has no say in its column's scale.
+OUTLYING = 50
 MOST_LEVELS_IN_RULES = 30
 
 
@@ -153,7 +155,7 @@ class NumberColumn(Column):
     def _scale(self) -> Scale:
         known = self._finite.astype(float)
         unit = np.abs(known).max(initial=0) or 1  # so that squares cannot overflow
-        known = known / unit if len(known) else np.zeros(1)
+        known = _without_outliers(known / unit) if len(known) else np.zeros(1)
         mean, spread = known.mean() * unit, known.std() * unit
         width = 1 + np.isnan(self.values).any()
         return Scale(isinstance(self, DateColumn), float(mean), float(spread) or 1.0, int(width))
@@ -324,3 +326,12 @@ def _commonest(codes: np.ndarray, n: int) -> np.ndarray:
 
 def _spell_date(date: pd.Timestamp) -> str:
     return str(date).removesuffix(" 00:00:00")
+
+
+def _without_outliers(values: np.ndarray) -> np.ndarray:
+    """Leave out typos, and codes such as 99999999, which would shrink all other values to one."""
+    # Of distinct values, or whatever is not zero would be an outlier in a column of mostly zeros.
+    distinct = np.unique(values[:: len(values) // 10_000 + 1])
+    centre = np.median(distinct)
+    deviation = np.median(np.abs(distinct - centre))
+    return values[np.abs(values - centre) <= OUTLYING * deviation] if deviation else values

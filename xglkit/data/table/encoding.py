@@ -57,6 +57,12 @@ def joined_texts(frame: pd.DataFrame, keys: Sequence[Hashable]) -> np.ndarray:
     return as_texts(map("\n".join, zip(*(as_texts(frame[key]) for key in keys), strict=True)))
 
 
+def visible_texts(X: Any, keys: Sequence[Hashable], hidden: frozenset[str]) -> np.ndarray:
+    """Do as `joined_texts`, and take out some words."""
+    texts = joined_texts(as_frame(X, keys), keys) if keys else as_texts([""] * len(X))
+    return erase_words(texts, hidden) if hidden else texts
+
+
 @dataclass(frozen=True)
 class Scale:
     """Standardises a column. Where the pool has gaps, a second slot marks them."""

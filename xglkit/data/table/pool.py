@@ -1,12 +1,13 @@
 """The rows of a table, and their encoding."""
 
 import json
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 
@@ -16,7 +17,7 @@ from xglkit._utils.limits import MOST_COLUMNS, check_limit
 from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.pool import Pool
 from xglkit.data.table.columns import as_column
-from xglkit.data.table.encoding import TableEncoder, as_frame, joined_texts
+from xglkit.data.table.encoding import TableEncoder, as_frame, joined_texts, visible_texts
 from xglkit.data.text.base import Text
 from xglkit.data.text.words import (
     words,
@@ -59,6 +60,7 @@ class TablePool(Pool):
         self._lost: tuple[list[Hashable], frozenset[str]] = (self._text_keys, frozenset())
         super().__init__(self._as_input(frame))
         self._text = Text(joined_texts(frame, self._text_keys)) if self._text_keys else None
+        self.embeds = "texts" if self._text else None
 
     @property
     def text_columns(self) -> list[Hashable]:
@@ -100,6 +102,22 @@ class TablePool(Pool):
             text_weight=TEXT_VECTOR_LENGTH,
         )
         return FunctionTransformer(encoder)
+
+    def embedded_part(self, hidden: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        keys = [key for key in self._text_keys if str(key) not in hidden]
+        hidden = frozenset(map(unquoted, hidden - self._keys.keys()))
+        return partial(visible_texts, keys=keys, hidden=hidden)
+
+    def points(self, rows: Rows) -> Inputs:
+        if self.embedding is None or not self.columns:
+            return super().points(rows)
+        encoder = self.encoder.func
+        columns = encoder.encode_columns(self._frame.iloc[rows])
+        return encoder.join(columns, sparse.csr_matrix(self.embed(rows)))
+
+    def _tree_inputs(self, hidden: frozenset[str]) -> tuple[int, ...]:
+        owners = (name for name, each in self._columns.items() for _ in range(each.encoder().width))
+        return tuple(i for i, name in enumerate(owners) if name not in hidden)
 
     def _encode(self, rows: np.ndarray | slice) -> Inputs:
         encoder = self.encoder.func

@@ -50,6 +50,8 @@ class Text(Data):
     ('good',)
     """
 
+    embeds = "texts"
+
     def __init__(self, texts: Sequence[str] | np.ndarray, name: str = "text"):
         for row, text in enumerate(texts):
             if not isinstance(text, str) and pd.isna(text) is not True:
@@ -186,6 +188,9 @@ class Text(Data):
 
     def make_eraser(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
         return partial(erase_words, erased=features)
+
+    def embedded_part(self, hidden: frozenset[str]) -> Callable[[Inputs], Inputs]:
+        return self.make_eraser(hidden) if hidden else as_texts
 
     @cached_property
     def _index(self) -> WordIndex:
