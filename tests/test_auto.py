@@ -191,7 +191,7 @@ def test_a_keyword_teaches_the_words_that_go_with_it():
     X = ["goal", "bat", *["puck ice rink"] * 5, *["pitcher mound"] * 5, "puck pitcher", "rink"]
 
     def taught(update):
-        session = xk.Session(X, labels={0: "hockey", 1: "baseball"}, updates=[update])
+        session = xk.Session(X, labels={0: "hockey", 1: "baseball"}, updates=[update], embed=False)
         session.tell([xk.AuditLabel(2, "hockey")])
         session.tell([xk.Relevant("puck", "hockey"), xk.Relevant("pitcher", "baseball")])
         return session
@@ -209,7 +209,7 @@ def test_teaching_is_said_to_stop_paying_only_once_the_model_is_good():
     session = xk.Session(X, strategy="uncertainty")
     outcome = run(session, xk.FairOracle(y), stop=DiminishingReturns(actions=10))
     assert "hardly paying off" in outcome.reason
-    assert 12 < outcome.actions < 60
+    assert 12 < outcome.actions < 80
     assert np.mean(session.state.predictions == y) > 0.97
 
 

@@ -202,7 +202,7 @@ def test_texts_from_no_labels_to_a_model(user, command):
     texts, y = make_texts()
     pd.DataFrame({"body": texts}).to_json("tickets.jsonl", orient="records", lines=True)
     page, keys = user.page, np.where(y == "billing", 1, 2)
-    user.open(command.start("tickets.jsonl"))
+    user.open(command.start("tickets.jsonl", "--no-embed"))
     user.set_up("billing, technical")
     user.label_cases(keys, 6)
     expect(page.locator(".passage .for").first).to_be_visible()
@@ -259,9 +259,9 @@ def test_images_from_no_labels_to_a_model(user, command, tmp_path):
     user.open(command.restart())
     user.label_cases(digits.target, 2)
     expect(page.locator(".picture img")).to_have_js_property("naturalWidth", 8)
-    row = user.row()
     page.locator(".picture path.for").first.click()
-    user.choose(str(digits.target[row]))
+    user.choose("Irrelevant here")
+    user.label_cases(digits.target, 1)
     user.sees("7 of 60 rows labelled")
     user.go("o", "Model overview")
     expect(page.locator(".region img").first).to_have_js_property("naturalWidth", 8)
@@ -308,7 +308,7 @@ def test_two_people_disagree_and_markup_stays_text(join):
 
 
 def test_the_workbench_works_in_a_notebooks_frame(user, texts):
-    session = xk.Session(texts.X, classes=["billing", "technical"])
+    session = xk.Session(texts.X, classes=["billing", "technical"], embed=False)
     with xk.serve(session, port=0, browser=False, block=False) as server:
         user.page.set_content(server._repr_html_())
         frame = user.page.frame_locator("iframe")

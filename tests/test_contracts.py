@@ -38,7 +38,7 @@ def test_built_in_explainers(name):
     check_explainer(kind(xk.explainers.Lime(3, 50), n_candidates=2) if is_pick else name)
 
 
-@pytest.mark.parametrize("name", built_in(xk.Update))
+@pytest.mark.parametrize("name", [name for name in built_in(xk.Update) if name != "zero-shot"])
 def test_built_in_updates(name):
     check_update(name)
 

@@ -183,7 +183,7 @@ def test_the_default_model_learns_and_explains_any_script(good, bad, frames):
 def test_scoring_in_vector_space_equals_scoring_texts(texts, vectoriser, is_quick, disabled):
     estimator = vectoriser and make_pipeline(vectoriser, LogisticRegression())
     X = [*texts.X[:-1], "Refund refund, the CRASH regards today."]
-    session = xk.Session(X, estimator, labels=texts.y)
+    session = xk.Session(X, estimator, labels=texts.y, embed=False)
     if disabled:
         session.tell([xk.Irrelevant(["crash"])])
     neighbours = session.state.data.neighbours(119, 300, RNG(0))

@@ -179,7 +179,7 @@ def test_a_penalty_takes_the_force_out_of_a_shortcut(task):
 
 def test_co_training_learns_words_that_no_one_named(texts):
     def taught(*more):
-        session = xk.Session(texts.X, updates=[*DEFAULT_UPDATES, *more])
+        session = xk.Session(texts.X, LogisticRegression(C=10), updates=[*DEFAULT_UPDATES, *more])
         session.tell([xk.Relevant("refund", "billing"), xk.Relevant("crash", "technical")])
         assert not session.labels
         return np.mean(session.state.predictions == texts.y)

@@ -23,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import xglkit as xk
 from xglkit import models
+from xglkit.models.defaults import HalfBalancedLogistic
 
 X = np.random.default_rng(0).normal(size=(80, 3))
 
@@ -199,7 +200,7 @@ class TestTrainedModel:
         assert np.mean(session.model.predict(X) == np.where(X[:, 0] > 0, "up", "down")) > 0.85
 
 
-def test_the_default_model_balances_its_classes_halfway():
+def test_the_default_logistic_regression_balances_its_classes_halfway():
     # With nothing to tell rows apart, the odds are those of the classes' total weights.
-    session = xk.Session(np.zeros((34, 1)), labels=["common"] * 32 + ["rare"] * 2)
-    np.testing.assert_allclose(session.state.probabilities[0], [0.8, 0.2], atol=1e-3)
+    model = HalfBalancedLogistic().fit(np.zeros((34, 1)), ["common"] * 32 + ["rare"] * 2)
+    np.testing.assert_allclose(model.predict_proba([[0]])[0], [0.8, 0.2], atol=1e-3)

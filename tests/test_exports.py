@@ -142,7 +142,7 @@ def test_the_command_exports_every_answer_so_far(session, tmp_path):
         about | {"type": "Irrelevant", "features": ["size"], "row": None},
     ]
     model = pickle.loads((tmp_path / "s-export/model.pkl").read_bytes())
-    assert (model.predict_proba(pd.read_csv("people.csv")) == session.state.probabilities).all()
+    assert np.allclose(model.predict_proba(pd.read_csv("people.csv")), session.state.probabilities)
 
 
 def test_answers_can_be_exported_when_the_data_has_moved(session, tmp_path, capsys):

@@ -79,7 +79,7 @@ def test_the_worst_region_is_where_the_model_errs():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"size": rng.normal(size=400), "town": rng.choice(list("abcde"), 400)})
     y = (X["size"] > 0) ^ (X["town"] == "c")
-    found = xk.Session(X, labels=dict(y[:300])).explain("errors")
+    found = xk.Session(X, LogisticRegression(), labels=dict(y[:300])).explain("errors")
     assert "town is c" in str(found[0].rule)
     assert sorted(row for each in found for row in each.rows) == list(range(400))
     assert "wrong on 0 of" in found[-1].summary

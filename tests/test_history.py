@@ -37,7 +37,7 @@ def test_an_answer_with_a_key_counts_once_even_after_undo_and_resume(session, te
 def test_a_new_class_is_on_offer_before_any_row_has_it(session):
     change = session.tell([xk.AddClass("legal")])
     assert session.state.classes == ("billing", "legal", "technical")
-    assert change.share == 0
+    assert change.model.predict(["my lawyer will sue you in court"]) == ["legal"]
 
 
 def test_renaming_reaches_the_model_and_all_feedback_and_can_be_undone(session, texts):

@@ -8,7 +8,7 @@ from xglkit.strategies import XAL
 
 @pytest.fixture
 def session(texts):
-    return xk.Session(texts.X, strategy="uncertainty")
+    return xk.Session(texts.X, strategy="uncertainty", embed=False)
 
 
 @pytest.fixture

@@ -54,6 +54,7 @@ def possible_turns(session, task, row, label):
         "ConfirmPage": [xk.ConfirmPage()],
         "Irrelevant": [xk.Irrelevant([noise])],
         "Irrelevant in a row": [xk.Label(row, label), xk.Irrelevant([noise], row=row)],
+        "Suggestion": [xk.Suggestion(row, label, "a script")],
         "Skip": [xk.Skip(row)],
         "Unlabel": [xk.Unlabel(min(state.labels, default=row))],
         "AuditLabel": [xk.AuditLabel(row, label)],

@@ -142,7 +142,7 @@ def test_a_batch_is_not_made_of_near_copies(estimator, labels):
     copies = [f"the parcel came on day {i} as it was said to" for i in range(50)]
     others = ["great phone", "awful soup", "lost match", "sad song", "long book"]
     X = [*copies, *others, "great fun", "awful mess"]
-    query = xk.Session(X, estimator, strategy=XAL(batch_size=5), labels=labels).ask()
+    query = xk.Session(X, estimator, strategy=XAL(batch_size=5), labels=labels, embed=False).ask()
     assert len(query.rows) == 5
     assert sum(row < 50 for row in query.rows) <= 2
 

@@ -46,7 +46,7 @@ def test_xal_at_the_prompt(people, typing):
 
 
 def test_a_new_class_must_be_confirmed(typing):
-    session = xk.Session(["one", "two"], classes=["cat"])
+    session = xk.Session(["one", "two"], classes=["cat"], embed=False)
     typing(session, "", "dgo", "n", "dog", "y", "cat")
     assert list(session.labels.values()) == ["dog", "cat"]
 

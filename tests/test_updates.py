@@ -99,7 +99,7 @@ def test_a_whole_text_column_can_be_disabled(tickets):
     session = xk.Session(tickets.X, labels=tickets.y)
     session.tell([xk.Irrelevant(["body"])])
     blank = tickets.X.assign(body="crash")
-    assert np.array_equal(session.model.predict_proba(blank), session.state.probabilities)
+    assert np.allclose(session.model.predict_proba(blank), session.state.probabilities, atol=1e-6)
     assert set(session.explain("lime", rows=[0])[0].weights) <= {"queue", "age"}
     assert not any("has" in str(region.rule) for region in session.explain("tree"))
 
@@ -110,7 +110,7 @@ def test_a_repaired_model_can_be_repaired_further(people):
     second = xk.Session(people.X, first.model)
     second.tell([xk.Irrelevant(["size"])])
     other = people.X.assign(job="student", size="S")
-    assert np.array_equal(second.model.predict_proba(other), second.state.probabilities)
+    assert np.allclose(second.model.predict_proba(other), second.state.probabilities, atol=1e-9)
 
 
 def test_a_rule_labels_many_rows_in_one_turn_and_overwrites_no_label():

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
+from tqdm import tqdm
+
 T = TypeVar("T")
 
 
@@ -17,7 +19,7 @@ class Progress(NamedTuple):
 
 
 # A context variable, so that the listener need not pass through every pipeline to its last step.
-_LISTENER: ContextVar[Callable[[Progress], object]] = ContextVar("listener", default=lambda _: None)
+_LISTENER: ContextVar[Callable[[Progress], object] | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
@@ -31,7 +33,12 @@ def watching(listener: Callable[[Progress], object]) -> Iterator[None]:
 
 
 def tracked(task: str, steps: Sequence[T]) -> Iterator[T]:
-    """Yield the steps of a task, and report each to the listener, if there is one."""
+    """Yield the steps of a task, and report them to the listener, or else on the terminal."""
+    listener = _LISTENER.get()
+    if listener is None and len(steps) > 1:
+        yield from tqdm(steps, task, leave=False, delay=1, disable=None)
+        return
     for done, step in enumerate(steps):
-        _LISTENER.get()(Progress(task, done, len(steps)))
+        if listener:
+            listener(Progress(task, done, len(steps)))
         yield step

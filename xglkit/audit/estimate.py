@@ -1,5 +1,6 @@
 """Estimating the model's quality on the pool from an audit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from xglkit.core.state import State
 from xglkit.feedback.labels import AuditLabel, Label
 
 N_DRAWS = 2000
+THRESHOLDS = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+#: No accuracy is given for a threshold that fewer audited rows pass.
+LEAST_AUDITED = 5
 #: One imagined row joins the audit, so that seeing no mistake is not taken to prove none. This much
 #: of it is a mistake in the best, middle and worst case. That lies between Jeffreys' interval,
 #: which may cover too seldom, and Clopper and Pearson's, which is needlessly wide.
@@ -38,6 +42,18 @@ class ClassQuality(NamedTuple):
     f1: Interval
 
 
+class Threshold(NamedTuple):
+    """The share of unlabelled rows with at least some confidence, and the accuracy on them."""
+
+    confidence: float
+    coverage: float
+    accuracy: Interval
+
+    def __str__(self) -> str:
+        share = f"{self.coverage:.0%} of unlabelled rows"
+        return f"Confidence of {self.confidence:g} or more: {share}, accuracy {self.accuracy}"
+
+
 @dataclass(frozen=True)
 class Estimate:
     """The model's quality on the whole pool.
@@ -51,6 +67,9 @@ class Estimate:
         The number of audited rows.
     classes : dict of label to ClassQuality
         Each class's ``precision``, ``recall`` and ``f1``, as ``(estimate, low, high)``.
+    thresholds : list of Threshold
+        Accuracy against coverage, for choosing the least confidence at which to accept a
+        prediction. Each has a ``confidence``, a ``coverage`` and an ``accuracy``.
     """
 
     accuracy: float
@@ -58,6 +77,7 @@ class Estimate:
     high: float
     n_rows: int
     classes: dict[LabelValue, ClassQuality]
+    thresholds: list[Threshold]
 
     def __str__(self) -> str:
         overall = Interval(self.accuracy, self.low, self.high)
@@ -65,6 +85,7 @@ class Estimate:
             f"{label}: precision {each.precision or 'undefined'}, recall {each.recall}"
             for label, each in self.classes.items()
         ]
+        lines += map(str, self.thresholds)
         return "\n  ".join([f"Accuracy {overall} from {self.n_rows} audited rows.", *lines])
 
 
@@ -98,11 +119,24 @@ def estimate_quality(state: State, confidence: float) -> Estimate:
         precision = interval(found, false) if claimed.any() else None
         return ClassQuality(precision, interval(found, missed), interval(2 * found, false + missed))
 
-    wrong = audit.count(
-        np.ones(len(state.data), bool), state.predictions != audit.truth, audit.taught
-    )
+    def accuracy_on(among: np.ndarray, taught: np.ndarray) -> Interval:
+        wrong = audit.count(among, state.predictions != audit.truth, taught)
+        return interval(among.sum() - wrong, wrong)
+
+    def thresholds() -> Iterator[Threshold]:
+        # The rows that trained the model would flatter it.
+        is_new = ~np.isin(np.arange(len(state.data)), list(state.labels))
+        sureness = state.probabilities[np.arange(len(is_new)), state.predicted_columns]
+        # Of thresholds that the same rows pass, the highest.
+        by_size = {int((is_new & (sureness >= each)).sum()): each for each in THRESHOLDS}
+        for size, least in by_size.items():
+            if (passes := is_new & (sureness >= least))[audited].sum() >= LEAST_AUDITED:
+                accuracy = accuracy_on(passes, np.zeros_like(passes))
+                yield Threshold(least, size / int(is_new.sum()), accuracy)
+
+    overall = accuracy_on(np.ones(len(state.data), bool), audit.taught)
     classes = {label: of_class(label) for label in state.classes}
-    return Estimate(*interval(len(state.data) - wrong, wrong), len(audited), classes)
+    return Estimate(*overall, len(audited), classes, list(thresholds()))
 
 
 class _Audit:

@@ -70,6 +70,7 @@ def parser() -> argparse.ArgumentParser:
         action="append",
         help="a strategy, or passive (default: random, uncertainty, xal, xgl and passive)",
     )
+    add("--no-embed", dest="embed", action="store_const", const=False, help="use words alone")
     add("--explainer", metavar="NAME", help="the explainer of each method that shows one")
     add("--oracle", metavar="NAME", help="default: fair for auto, and else simulated")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")

@@ -29,6 +29,8 @@ def teach(
     if project.needs_setup and not terminal:
         serve(project, port=port, host=host, browser=browser, block=True)
     else:
+        if project.needs_setup and project.advice:
+            _say(project.advice)
         for name, guess in guesses.items():
             _say(f"{name}: {guess.kind}{guess.note and f' ({guess.note})'}")
         session = project.open()

@@ -12,6 +12,11 @@ from xglkit._utils.inputs import Inputs
 from xglkit.models.embedders import Embedder
 
 
+def normalize(vectors: np.ndarray) -> np.ndarray:
+    """Scale vectors to unit length."""
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
     """Embeds the text or the image of each row, centred on the pool's mean and of unit length."""
@@ -23,8 +28,11 @@ class Embedding:
 
     def __call__(self, X: Inputs) -> np.ndarray:
         """Return a vector for each row."""
-        vectors = self.embedder(self.select(X)).reshape(-1, len(self.mean)) - self.mean
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+        return normalize(self.centred(X))
+
+    def centred(self, X: Inputs) -> np.ndarray:
+        """Return the vectors before they are scaled, which would pull near copies apart."""
+        return self.embedder(self.select(X)).reshape(-1, len(self.mean)) - self.mean
 
 
 class EmbeddingEncoder(TransformerMixin, BaseEstimator):

@@ -182,16 +182,11 @@ class Pool(ABC):
         mean = self._embedder(select(self.take(self.sample))).mean(axis=0)
         return Embedding(self._embedder, select, mean)
 
-    @cached_property
-    def sample_embeddings(self) -> np.ndarray:
-        """The embedding of each row of `sample`."""
-        return cast(Embedding, self.embedding)(self.take(self.sample))
-
     def embed(self, rows: Rows) -> np.ndarray:
-        """Return the embedding of some rows."""
+        """Return the embedding of some rows, less the pool's mean."""
         if (positions := self.in_sample(rows)) is not None:
-            return self.sample_embeddings[positions]
-        return cast(Embedding, self.embedding)(self.take(rows))
+            return self._sample_embeddings[positions]
+        return cast(Embedding, self.embedding).centred(self.take(rows))
 
     def points(self, rows: Rows) -> Inputs:
         """Return rows as points to measure distances between: by their embedding, if any."""
@@ -259,6 +254,10 @@ class Pool(ABC):
     def _default_steps(self) -> LRUCache:
         # The same features must give the same steps, or no work could be reused.
         return LRUCache(4)
+
+    @cached_property
+    def _sample_embeddings(self) -> np.ndarray:
+        return cast(Embedding, self.embedding).centred(self.take(self.sample))
 
     @cached_property
     def _sample_positions(self) -> np.ndarray:

@@ -22,6 +22,7 @@ from xglkit.core.interfaces import Explainer
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 from xglkit.explainers.local import named_rows
+from xglkit.models.calibration import PartlyLinear
 from xglkit.models.defaults import HalfBalancedLogistic
 from xglkit.models.renaming import own_columns, unrenamed
 
@@ -31,9 +32,10 @@ class Influence(Explainer):
 
     For a logistic regression, a linear SVM with the squared hinge loss, or a ridge classifier, a
     score is the row's influence (Koh and Liang 2017): by about how much the predicted class's
-    score would fall if the model were trained without it. For any other model, and for one that
-    was not trained on these labels or has edited weights, the examples are the nearest labelled
-    rows, and a score is a similarity from 0 to 1.
+    score would fall if the model were trained without it. For a default model it is estimated by a
+    logistic regression on the same inputs. For any other model, and for one that was not trained on
+    these labels or has edited weights, the examples are the nearest labelled rows, and a score is a
+    similarity from 0 to 1.
 
     Parameters
     ----------
@@ -46,7 +48,8 @@ class Influence(Explainer):
         self.n_examples = check_count("n_examples", n_examples)
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        objective, labelled = _objective(state), np.array(sorted(state.labels), dtype=int)
+        linear = _linear_counterpart(state)
+        objective, labelled = _objective(linear), np.array(sorted(state.labels), dtype=int)
         data, found = state.data, []
         for row in named_rows(self, rows).tolist():
             prediction = state.predictions_at([row])[0]
@@ -55,7 +58,7 @@ class Influence(Explainer):
                 found.append(Explanation([row], prediction, notes=[note]))
                 continue
             if objective:
-                scores = objective.influence(row)[labelled]
+                scores = objective.influence(row, state.predict([row]).columns[0])[labelled]
                 summary = f"These labelled rows did most for or against predicting {prediction}."
             else:
                 apart = distances(data.points([row]), data.points(labelled))[0].astype(float)
@@ -96,9 +99,9 @@ class _Objective:
             (gradient**2).sum() < 0.1 * scatter.sum()
         )
 
-    def influence(self, row: int) -> np.ndarray:
-        """Return what each row of the pool, with all made from it, adds to a row's score."""
-        line, n_lines = self.lines[self.state.predict([row]).columns[0]], self.W.shape[1]
+    def influence(self, row: int, column: int) -> np.ndarray:
+        """Return what each row of the pool, with all made from it, adds to a class's score."""
+        line, n_lines = self.lines[column], self.W.shape[1]
         others = np.full(n_lines, -1 / max(n_lines - 1, 1))
         towards = np.where(np.arange(n_lines) == line, 1, others)
         towards = towards if n_lines > 1 else np.array([2 * line - 1])
@@ -125,6 +128,21 @@ class _Objective:
         ones = np.full((Z.shape[0], 1), float(self.has_intercept))
         Z = sparse.csr_array(Z if sparse.issparse(Z) else np.asarray(Z), dtype=float)
         return sparse.hstack([Z, sparse.csr_array(ones)], format="csr")
+
+
+def _linear_counterpart(state: State) -> State:
+    """Put a logistic regression on the same inputs in the place of a default model."""
+    recipe = state.recipe
+    if (
+        recipe is None
+        or recipe.edits
+        or not isinstance(models.split(recipe.estimator)[1], PartlyLinear)
+    ):
+        return state
+    logistic = HalfBalancedLogistic(C=state.data.default_C, max_iter=1000, tol=1e-6)
+    recipe = recipe.replace(estimator=models.with_final(recipe.estimator, logistic))
+    model = recipe.fit()
+    return state if model is None else State(state.data, state.history, model, recipe)
 
 
 def _objective(state: State) -> _Objective | None:

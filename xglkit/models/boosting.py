@@ -16,6 +16,8 @@ N_TREES, DEPTH, LEAST_IN_A_LEAF, LEARNING_RATE = 30, 4, 5, 1.5
 #: The L2 penalty on a leaf's value, which keeps the trees quiet while labels are few or noisy.
 #: Below this Brier score it falls in proportion, as a ridge penalty does with the noise.
 L2, NOISY = 15.0, 0.25
+#: So many rows are imagined to be that noisy, since a few labels are always fitted well.
+N_IMAGINED = 100
 #: Of the inputs that the trees choose among, and of the rows on which each finds its splits.
 MOST_INPUTS, MOST_ROWS = 100, 5000
 
@@ -43,7 +45,8 @@ class BoostedTrees:
         for i in range(N_TREES if Z.size else 0):
             p = softmax(scores, axis=1)
             residuals = (codes[:, None] == np.arange(n_classes)) - p
-            l2 = L2 * np.clip((residuals**2).sum(axis=1).mean() / NOISY, 0.05, 1)
+            noise = ((residuals**2).sum() / NOISY + N_IMAGINED) / (n_rows + N_IMAGINED)
+            l2 = L2 * np.clip(noise, 0.05, 1)
             rows = rng.permutation(n_rows)[:MOST_ROWS]
             # The best splits find thresholds, and random ones what no single split reveals.
             tree = DecisionTreeRegressor(
@@ -64,7 +67,7 @@ class BoostedTrees:
     def scores(self, X: Any) -> Any:
         """Return what the trees add to the decision scores of some rows."""
         Z = self._select(X)
-        return sum(steps[tree.apply(Z)] for tree, steps in self._trees)
+        return sum((steps[tree.apply(Z)] for tree, steps in self._trees), np.zeros((len(Z), 1)))
 
     def _select(self, X: Any) -> np.ndarray:
         return np.ascontiguousarray(dense(X[:, self._inputs]), dtype=np.float32)

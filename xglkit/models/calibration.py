@@ -52,7 +52,8 @@ class PartlyLinear(LinearClassifierMixin, BaseEstimator):
 
 def by_class(scores: np.ndarray) -> np.ndarray:
     """Return decision scores with a column for each class, even if there are two."""
-    return np.outer(scores, [-0.5, 0.5]) if scores.ndim == 1 else scores
+    scores = scores.reshape(len(scores), -1)
+    return scores * [-0.5, 0.5] if scores.shape[1] == 1 else scores
 
 
 def by_line(scores: np.ndarray) -> np.ndarray:
@@ -70,20 +71,23 @@ def evidence(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.flatnonzero(is_label & (np.bincount(codes, is_label)[codes] > 1))
 
 
-def calibrating_scale(
+def calibrate(
     held_out: np.ndarray, codes: np.ndarray, weights: np.ndarray, prior: float
-) -> float:
-    """Return the factor under which held-out scores give the likeliest probabilities.
+) -> tuple[float, float]:
+    """Return the factor under which held-out scores are likeliest, and their log loss then.
 
     This is temperature scaling (Guo et al. 2017), which changes no prediction.
     """
     rows = evidence(codes, weights)
+    scores, own = prior * held_out[rows], prior * held_out[rows, codes[rows]].sum()
 
     def loss(log_ratio: float) -> float:
-        logs = log_softmax(held_out[rows] * prior * np.exp(log_ratio), axis=1)
-        return FIRMNESS * log_ratio**2 / 2 - logs[np.arange(len(rows)), codes[rows]].sum()
+        ratio = np.exp(log_ratio)
+        totals = np.logaddexp.reduce(scores * ratio, axis=1).sum()
+        return FIRMNESS * log_ratio**2 / 2 + totals - own * ratio
 
-    return prior * float(np.exp(minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 0.01}).x))
+    best = minimize_scalar(loss, bounds=(-3, 3), options={"xatol": 0.01})
+    return prior * float(np.exp(best.x)), float(best.fun)
 
 
 def balancing_offsets(held_out: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:

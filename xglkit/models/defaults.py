@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import validate_data
 
 from xglkit.models.boosting import BoostedTrees
-from xglkit.models.calibration import PartlyLinear, by_class, calibrating_scale, evidence
+from xglkit.models.calibration import PartlyLinear, by_class, calibrate, evidence
 
-N_FOLDS = 3
+#: With more than `MANY` labels, one fold is enough to hold out.
+N_FOLDS, MANY = 3, 1500
+#: The shares of the trees' correction that are averaged, and the prior log-odds against all of it.
+SHARES, DOUBT_OF_TREES = np.linspace(0, 1, 4), 1.0
 #: The share of the linear scores that is kept. Unshrunk, they leave the trees nothing to learn.
 SHRINKAGE = 0.6
 #: The factor on the scores that calibration starts from.
-PRIOR_SCALE = 0.6
+PRIOR_SCALE = 0.7
 
 
 class HalfBalancedLogistic(LogisticRegression):
@@ -45,8 +49,7 @@ class HalfBalancedLogistic(LogisticRegression):
 class BoostedLogistic(PartlyLinear):
     """A `HalfBalancedLogistic` that boosted trees correct, as far as the labels bear them out.
 
-    With few labels it is the logistic regression. Its probabilities are calibrated by
-    cross-validation.
+    Cross-validation sets how much the trees count, and calibrates the probabilities.
 
     Parameters
     ----------
@@ -72,28 +75,39 @@ class BoostedLogistic(PartlyLinear):
             model = HalfBalancedLogistic(C=self.C, max_iter=1000, tol=tol)
             return model.fit(X[rows], codes[rows], weights[rows])
 
-        linear = logistic(slice(None), 1e-4)
-        scores = SHRINKAGE * by_class(linear.decision_function(X))
-        held_out, folds = scores.copy(), _folds(codes, weights)
-        for is_out in (folds == fold for fold in np.unique(folds[folds >= 0])):
-            found = logistic(~is_out, 1e-3).decision_function(X[is_out])
-            held_out[is_out] = SHRINKAGE * by_class(found)
+        def trees_on(linear: HalfBalancedLogistic, rows: Any) -> BoostedTrees:
+            inputs, strength = np.array(self.tree_inputs, int), row_norms(linear.coef_.T)
+            trees = BoostedTrees(inputs[np.argsort(-strength[inputs], kind="stable")].tolist())
+            balanced = weights * np.array(list(linear.class_weight_.values()))[codes]
+            scores = SHRINKAGE * by_class(linear.decision_function(X[rows]))
+            trees.fit(X[rows], codes[rows], balanced[rows], scores)
+            return trees
 
-        inputs, strength = np.array(self.tree_inputs, int), row_norms(linear.coef_.T)
-        self._trees = BoostedTrees(inputs[np.argsort(-strength[inputs], kind="stable")].tolist())
-        balanced = weights * np.array(list(linear.class_weight_.values()))[codes]
-        self._trees.fit(X, codes, balanced, scores)
-        self._scale = calibrating_scale(held_out, codes, weights, PRIOR_SCALE)
-        self.coef_ = self._scale * SHRINKAGE * linear.coef_
-        self.intercept_ = self._scale * SHRINKAGE * linear.intercept_
+        # What the line says of rows that it has not seen, and how the trees would change that.
+        plain, changes = np.zeros((2, len(y), len(self.classes_)))
+        for is_out in _folds(codes, weights):
+            linear = logistic(~is_out, 1e-3)
+            plain[is_out] = by_class(linear.decision_function(X[is_out]))
+            changes[is_out] = by_class(trees_on(linear, ~is_out).scores(X[is_out]))
+        changes -= (1 - SHRINKAGE) * plain * bool(len(self.tree_inputs))
+        scored = np.where(plain.any(axis=1), weights, 0)
+        fits = [calibrate(plain + each * changes, codes, scored, PRIOR_SCALE) for each in SHARES]
+        scales, losses = np.transpose(fits)
+        chances = softmax(-losses - DOUBT_OF_TREES * SHARES)
+        scale, share = chances @ scales, chances @ SHARES * bool(len(self.tree_inputs))
+
+        linear = logistic(slice(None), 1e-4)
+        self._trees, self._tree_scale = trees_on(linear, slice(None)), scale * share
+        kept = scale * (1 - share * (1 - SHRINKAGE))
+        self.coef_, self.intercept_ = kept * linear.coef_, kept * linear.intercept_
         return self
 
     def nonlinear_scores(self, X: Any) -> Any:
-        return self._scale * self._trees.scores(X)
+        return self._tree_scale * self._trees.scores(X)
 
 
-def _folds(codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Deal each class's labels into folds. Examples that are never held out get -1."""
+def _folds(codes: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
+    """Return the mask of each fold, to which each class's labels are dealt in turn."""
     rows, folds = evidence(codes, weights), np.full(len(codes), -1)
     folds[rows[np.argsort(codes[rows], kind="stable")]] = np.arange(len(rows)) % N_FOLDS
-    return folds
+    return [folds == fold for fold in range(min(len(rows), 1 if len(rows) > MANY else N_FOLDS))]

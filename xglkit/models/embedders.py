@@ -47,7 +47,7 @@ class Embedder:
         raise NotImplementedError
 
     def version(self) -> str:
-        """Return what tells this model from others that had its name, such as one of its vectors."""
+        """Return what tells this model from others of its name, such as one of its vectors."""
         raise NotImplementedError
 
     def __call__(self, items: Sequence[Any]) -> np.ndarray:

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from xglkit._utils.inputs import dense
 from xglkit.models.boosting import BoostedTrees
-from xglkit.models.calibration import PartlyLinear, balancing_offsets, by_line, calibrating_scale
+from xglkit.models.calibration import PartlyLinear, balancing_offsets, by_line, calibrate
 
 #: The ridge penalty, and the fall in cosine over which the kernel falls by a factor of e.
 RIDGE, WIDTH = 0.1, 0.5
@@ -17,6 +17,8 @@ RIDGE, WIDTH = 0.1, 0.5
 CONSTANT = 0.1
 #: The shares of the linear kernel that are tried, and on how many examples.
 SHARES, MOST_TO_CHOOSE_ON = (0.05, 0.5, 0.9, 0.99), 600
+#: The prior log-odds against words alone, which a handful of labels should not overturn.
+DOUBT_OF_WORDS = 2.0
 #: A class's target is its size to this power, so that a rare class is still predicted.
 BALANCE = -0.3
 #: The cost of a fit grows with the cube of its examples. More are fitted in parts, and averaged.
@@ -75,7 +77,7 @@ class KernelRidgeClassifier(PartlyLinear):
             duals[rows] = inverse @ targets[rows]
             held_out[rows] = targets[rows] - duals[rows] / np.diag(inverse)[:, None]
 
-        scale = calibrating_scale(held_out, codes, weights, 3 + 4 * np.log(len(sizes)))
+        scale, _ = calibrate(held_out, codes, weights, 3 + 4 * np.log(len(sizes)))
         offsets = balancing_offsets(held_out * scale, codes, weights)
         duals = by_line(duals) * scale / len(parts)
         self.coef_ = (linear.T @ duals).T * share / (unit or 1)
@@ -121,6 +123,7 @@ def _likeliest(
     def log_likelihood(share: float) -> float:
         root = linalg.cholesky(_mixed(share, linear, embedded, ridge), lower=True)
         whitened = linalg.solve_triangular(root, targets, lower=True)
-        return -len(root) / 2 * np.log((whitened**2).sum()) - np.log(np.diag(root)).sum()
+        fit = -len(root) / 2 * np.log((whitened**2).sum()) - np.log(np.diag(root)).sum()
+        return fit - DOUBT_OF_WORDS * share
 
     return shares[0] if len(shares) == 1 else max(shares, key=log_likelihood)

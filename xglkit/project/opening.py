@@ -146,6 +146,17 @@ class Project:
         """Whether the kinds of the columns are still to be chosen."""
         return self.is_new and self._model is None
 
+    @property
+    def advice(self) -> str:
+        """What a person should know before starting, if anything."""
+        images = self.file.images
+        if images is None or images.X.ndim < 4 or self._embed is not None or self._network:
+            return ""
+        return (
+            "The default model learns from pixels, which say little about photos. For photos, run "
+            'pip install "xglkit[torch]" and start again with --embed.'
+        )
+
     @cached_property
     def guesses(self) -> dict[str, Guess]:
         """The kind of each column as named or guessed, with a note for a person to check."""

@@ -13,8 +13,12 @@ from xglkit.core.state import State
 N_COMPARED = 1500
 #: An answer speaks for about this many of them. The distance to the last is measured at a few.
 REACH, N_PROBES = 20, 100
+#: The least width of the kernel, as a share of the largest squared distance.
+LEAST_WIDTH = 0.15
 #: What it is worth to cover a row that the model is sure of, where a toss-up adds 1.
 LEAST_WORTH = 0.15
+#: Rows more similar than this share a page only if no others are left.
+NEAR_COPY = 0.2
 #: The labels for each class at which a row's own uncertainty begins to count, and counts in full.
 LABELS_A_CLASS = (5, 9)
 
@@ -28,8 +32,10 @@ def covering_rows(state: State, n_rows: int, rng: Generator) -> list[int]:
     answered = at_most(N_COMPARED, np.flatnonzero(~state.is_unlabelled), rng)
     points = state.data.points(rows)
     apart, last = squared_distances(points), min(REACH, len(rows) - 1)
-    width = np.median(np.partition(apart[:N_PROBES], last, axis=1)[:, last]) / 2 or 1
-    covered = np.zeros(len(rows), np.float32)
+    reach = np.median(np.partition(apart[:N_PROBES], last, axis=1)[:, last])
+    # Where most rows are near copies, the reach alone would make each seem worth a label.
+    width = max(reach / 2, LEAST_WIDTH * apart[:N_PROBES].max()) or 1
+    alike, covered = kernel(apart, width), np.zeros(len(rows), np.float32)
     if len(answered):
         covered = kernel(squared_distances(points, state.data.points(answered)).min(axis=1), width)
 
@@ -39,11 +45,16 @@ def covering_rows(state: State, n_rows: int, rng: Generator) -> list[int]:
     worth = (1 - best + second + LEAST_WORTH) * (probabilities @ (1 / (counts + 1)))
     cost = np.sqrt(1 - best + 1 / n_rows)
     own = worth ** np.interp(counts.mean(), LABELS_A_CLASS, (0, 1))
-    return rows[greedy_cover(kernel(apart, width), covered, worth, own / cost, n_rows)].tolist()
+    return rows[greedy_cover(alike, covered, worth, own / cost, n_rows, NEAR_COPY)].tolist()
 
 
 def greedy_cover(
-    alike: np.ndarray, covered: np.ndarray, worth: np.ndarray, factors: np.ndarray, n_rows: int
+    alike: np.ndarray,
+    covered: np.ndarray,
+    worth: np.ndarray,
+    factors: np.ndarray,
+    n_rows: int,
+    near_copy: float = 1,
 ) -> list[int]:
     """Pick, one by one, the row with the most gain in weighted coverage times its own factor."""
     picked: list[int] = []
@@ -53,6 +64,7 @@ def greedy_cover(
         gains[picked] = -np.inf
         picked.append(int(gains.argmax()))
         covered = np.maximum(covered, alike[picked[-1]])
+        factors = np.where(alike[picked[-1]] > near_copy, factors / 1000, factors)
     return picked
 
 

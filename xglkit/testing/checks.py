@@ -23,10 +23,11 @@ from xglkit.feedback.base import Feedback
 from xglkit.feedback.examples import RateExample, SameMeaning
 from xglkit.feedback.features import Irrelevant, Relevant
 from xglkit.feedback.labels import Dismiss, Label, RuleLabel
+from xglkit.feedback.suggestions import Suggestion
 from xglkit.feedback.weights import ConstrainSign, ShiftWeight
 from xglkit.session import Session
 from xglkit.testing.purity import N_CALLS, call_purely, require
-from xglkit.testing.scenarios import Scenario, scenarios
+from xglkit.testing.scenarios import N_ROWS, Scenario, scenarios
 
 DataTypes = Iterable[str | type[Data]] | None
 
@@ -235,6 +236,7 @@ def _apply(update: Update, plain: State, feedback: list[Feedback], scenario: Sce
 def _built_in_feedback(state: State) -> list[Feedback]:
     feature = state.data.features_of(0)[0]
     feedback: list[Feedback] = [Irrelevant([feature]), RuleLabel(Rule(among=range(30, 36)), "ant")]
+    feedback.append(Suggestion(N_ROWS - 1, "ant", "a script"))
     if 0 in state.labels:
         feedback.append(Irrelevant([feature], row=0))
         feedback.append(RateExample(35, 0, 5))

@@ -11,7 +11,9 @@ from xglkit._utils.randomness import at_most
 from xglkit.core.interfaces import Update
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.embedded import normalize
 from xglkit.feedback.classes import DescribeClass
+from xglkit.feedback.labels import AuditLabel
 
 #: The most and the least that a name weighs, where a label weighs 1.
 NAME_WEIGHTS = (0.9, 0.001)
@@ -39,7 +41,7 @@ class ZeroShot(Update):
         data, embedding = state.data, state.data.embedding
         if embedding is None or data.embeds != "texts":
             return recipe
-        named = [(label, in_words(label)) for label in state.classes]
+        named = [(label, in_words(label)) for label in _taught_classes(state)]
         said = [(c, text) for c, text in [*named, *state.descriptions.items()] if text.strip()]
         if len({label for label, _ in said}) < 2 and not state.descriptions:
             return recipe
@@ -49,7 +51,7 @@ class ZeroShot(Update):
         weights, n_labelled = _weights(state, labels, vectors, rng)
         recipe = recipe.add(examples, labels, weights=weights)
 
-        similarity = vectors @ data.sample_embeddings.T
+        similarity = vectors @ normalize(data.embed(data.sample)).T
         # A text that is nearer to another name is no example of this one.
         similarity[similarity < similarity.max(axis=0)] = -1
         nearest = np.argsort(-similarity, axis=1, kind="stable")[:, :N_NEAREST]
@@ -63,6 +65,18 @@ class ZeroShot(Update):
 def in_words(label: LabelValue) -> str:
     """Spell a name such as ``card_lost`` or ``PlayMusic`` as words. A number has none."""
     return re.sub(r"[_/]+|(?<=[a-z])(?=[A-Z])", " ", label) if isinstance(label, str) else ""
+
+
+def _taught_classes(state: State) -> list[LabelValue]:
+    """Return the classes, less those that only an audit has met, since an audit never trains."""
+    history = state.history
+    if not (
+        unmet := set(history.audit.values()) - {*history.labels.values(), *history.start.classes}
+    ):
+        return list(state.classes)
+    for item in state.feedback:
+        unmet -= set(() if isinstance(item, AuditLabel) else item.named_classes)
+    return [label for label in state.classes if label not in unmet]
 
 
 def _weights(

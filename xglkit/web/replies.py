@@ -19,6 +19,7 @@ from xglkit.io.parsing import as_labels
 from xglkit.models.linear import has_weights
 from xglkit.project.opening import Project
 from xglkit.updates.rule_labels import claims
+from xglkit.updates.suggestions import best_suggestions
 
 Json = dict[str, Any]
 
@@ -49,6 +50,7 @@ def setup(project: Project) -> Json:
         "name": project.file.path.resolve().name,
         "n_rows": len(project.file.cells),
         "images": project.file.images is not None,
+        "advice": project.advice,
         "session_file": str(project.session_path),
         "columns": list(map(column, project.guesses)),
     }
@@ -87,6 +89,7 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
     """Describe rows briefly, each with the model's own prediction."""
     listed = [int(number) for number in numbers]
     by_rule = list(claims(state.feedback, state))
+    suggested = best_suggestions(state.feedback, state.labels)
     guesses: Iterable[tuple[Any, Any]] = [(None, None)] * len(listed)
     if state.model is not None and listed:
         confidence = state.probabilities_at(listed)[
@@ -104,6 +107,7 @@ def rows(state: State, numbers: Iterable[int]) -> list[Json]:
             "label": label,
             "audited": label is not None and number not in state.labels,
             "rule_label": next((item.label for item, mask in by_rule if mask[number]), None),
+            "suggestion": encode(suggested[number][0]) if number in suggested else None,
             "skipped": label is None and not state.is_unlabelled[number],
         }
 

@@ -41,7 +41,7 @@ def audit(bench: Bench) -> Json:
     with bench.exclusive() as session:
         state = session.state
         drawn = session.audit(AUDIT_PAGE)
-    blind = dict.fromkeys(["prediction", "confidence", "rule_label"])
+    blind = dict.fromkeys(["prediction", "confidence", "rule_label", "suggestion"])
     rows = [row | blind for row in _rows_in_full(state, drawn)]
     return {"rows": rows, "status": replies.status(state)}
 
@@ -73,4 +73,5 @@ def _estimate(shown: Estimate) -> Json:
         "confidence": CONFIDENCE,
         "accuracy": Interval(shown.accuracy, shown.low, shown.high),
         "classes": [{"label": label, **each._asdict()} for label, each in shown.classes.items()],
+        "thresholds": [each._asdict() for each in shown.thresholds],
     }

@@ -9,7 +9,7 @@ import { refreshStatus, store } from "../store.js";
 export async function exportView() {
   await refreshStatus();
   const {
-    exports: [labelled, feedback, model],
+    exports: [labelled, feedback, model, requirements],
     n_turns,
     images,
   } = store.status;
@@ -17,7 +17,7 @@ export async function exportView() {
     [
       labelled,
       "Labelled data",
-      "Every row with its label, confidence and source: person, rule or model.",
+      "Every row with its label, confidence and source: person, rule, model or a suggestion.",
     ],
     [feedback, "Feedback", `${count(n_turns, "answer")} with their authors, as JSON Lines.`],
     [
@@ -27,7 +27,8 @@ export async function exportView() {
         ? "A scikit-learn model that loads without xglkit. Like any pickle it can run code, so pass it on only by a way that others can trust."
         : "There is no model yet. Label rows of at least two classes first.",
     ],
-  ];
+    requirements && [requirements, "Requirements", "The packages that the model needs."],
+  ].filter(Boolean);
   const entry = ([name, title, text]) =>
     h(
       "li",

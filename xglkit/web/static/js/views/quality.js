@@ -44,7 +44,7 @@ function nothingToAudit() {
 
 export const range = ([, low, high]) => `${percent(low)} to ${percent(high)}`;
 
-function figures({ n_rows, confidence, accuracy, classes }, status) {
+function figures({ n_rows, confidence, accuracy, classes, thresholds }, status) {
   const line = ({ label, precision, recall, f1 }) =>
     h(
       "tr",
@@ -52,26 +52,33 @@ function figures({ n_rows, confidence, accuracy, classes }, status) {
       [precision, recall, f1].map((each) => h("td", each ? interval(each) : "Never predicted")),
     );
   const names = ["Class", "Precision: right when it says so", "Recall: found", "F1"];
+  const threshold = (each) =>
+    h(
+      "tr",
+      h("td", `${each.confidence} or more`),
+      h("td", percent(each.coverage)),
+      h("td", interval(each.accuracy)),
+    );
   return h(
     "section.card.stack.quality",
     h("div.overall", h("h2", "Accuracy on all rows"), interval(accuracy)),
-    h(
-      "table",
-      h(
-        "thead",
-        h(
-          "tr",
-          names.map((name) => h("th", name)),
-        ),
-      ),
-      h("tbody", classes.map(line)),
-    ),
+    table(names, classes.map(line)),
+    thresholds.length > 0 && [
+      h("h2", "Which predictions to accept"),
+      h("p.muted", "Accept those above a confidence, and give the other rows to a person."),
+      table(["Confidence", "Share of unlabelled rows", "Accuracy"], thresholds.map(threshold)),
+    ],
     h(
       "small",
       `${percent(confidence)} intervals from ${count(n_rows, "audited row")}. `,
       "They speak of this data only, and cannot reveal a shortcut that holds across all of it.",
     ),
   );
+}
+
+function table(names, lines) {
+  const cells = names.map((name) => h("th", name));
+  return h("table", h("thead", h("tr", cells)), h("tbody", lines));
 }
 
 function interval(shares) {

@@ -89,6 +89,7 @@ export async function setUp(main) {
       `Teach a model on ${file.name}`,
       `${size}. Answers are saved as you go, in ${file.session_file}`,
     ),
+    file.advice && h("p.note", file.advice),
     h(
       "section.card.stack",
       h(

@@ -59,6 +59,7 @@ export function rowTable({ rows, status }, options) {
           chip(row.prediction, status),
           " ",
           h("small", percent(row.confidence)),
+          dissent(row),
         ],
         select(`Label of row ${row.row}`, choices, corrections.get(row.row), choose),
       ),
@@ -86,6 +87,12 @@ export function rowTable({ rows, status }, options) {
 /** The prediction and the label share a cell, so that both stay in sight as a wide row scrolls. */
 function verdict(tag, prediction, label) {
   return h(`${tag}.verdict`, h("div", prediction && h("span", prediction), h("span", label)));
+}
+
+/** A machine's suggestion, where it differs from the prediction. */
+function dissent({ suggestion, prediction }) {
+  const differs = suggestion && suggestion.label !== prediction;
+  return differs && h("p", h("small", `${suggestion.source} suggests ${suggestion.label}`));
 }
 
 /** A text in full, whose words can be clicked if there is an `onword` to call. */
