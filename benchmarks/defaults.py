@@ -2,11 +2,13 @@
 
     python benchmarks/defaults.py DATA_FOLDER [PART ...]
 
-The parts are intents, suggestions, texts, tables, all-labels, rare and photos. `texts` and `tables`
-also run on release 0.1.0, for comparison.
+The parts are intents, suggestions, texts, tables, all-labels, rare and photos. With IDEAL=1 in the
+environment, the person overlooks no mistake. `texts` and `tables` also run on release 0.1.0, whose
+person is always the ideal one.
 """
 
 import argparse
+import os
 import tarfile
 import tempfile
 from collections.abc import Callable, Iterator
@@ -24,7 +26,6 @@ from tasks import DEVELOPMENT, HELD_OUT, Task, load, read, start
 
 import xglkit as xk
 
-SEEDS = range(5)
 Scores = Iterator[dict[str, Any]]
 
 
@@ -35,10 +36,14 @@ def quality(model: Any, X: Any, y: np.ndarray) -> dict[str, float]:
     return {"f1": f1_score(y, predicted, average="macro"), "confidence - accuracy": excess}
 
 
-def teach(session: xk.Session, y: np.ndarray, test: tuple, budgets: tuple[int, ...]) -> Scores:
+def labeller(y: np.ndarray) -> xk.Oracle:
+    """Return a person who gives only labels: a careless one, unless IDEAL is set."""
+    return xk.FairOracle(y, completeness=0, **({"ideal": True} if os.getenv("IDEAL") else {}))
+
+
+def teach(session: xk.Session, person: xk.Oracle, test: tuple, budgets: tuple[int, ...]) -> Scores:
     """Yield the quality of the last model within each budget of actions."""
-    person, spent = xk.FairOracle(y, completeness=0), len(session.labels)
-    last = session.state
+    spent, last = len(session.labels), session.state
     for budget in budgets:
         while spent <= budget:
             last = session.state
@@ -74,7 +79,7 @@ def intents(folder: Path, name: str, seed: int) -> Scores:
     names = classes if name == "names" else np.array([f"c{i + 1}" for i in range(len(classes))])
     y, y_test = (names[np.searchsorted(classes, each)] for each in (y, y_test))
     session = xk.Session(X, classes=names.tolist(), seed=seed)
-    yield from teach(session, y, (X_test, y_test), (0, 70, 100, 200))
+    yield from teach(session, labeller(y), (X_test, y_test), (0, 70, 100, 200))
 
 
 def suggestions(folder: Path, name: str, seed: int) -> Scores:
@@ -90,7 +95,7 @@ def suggestions(folder: Path, name: str, seed: int) -> Scores:
     session = xk.Session(X, classes=classes.tolist(), seed=seed)
     session.tell([xk.Suggestion(row, label, name) for row, label in enumerate(suggested.tolist())])
     yield {"actions": -1, "f1": f1_score(y, suggested, average="macro")}
-    yield from teach(session, y, test, (0, 100))
+    yield from teach(session, labeller(y), test, (0, 100))
 
 
 def task_named(folder: Path, name: str) -> Task:
@@ -109,7 +114,9 @@ def pages(folder: Path, name: str, seed: int) -> Scores:
     task = task_named(folder, name)
     X, y, test = split(task, seed)
     session = xk.Session(X, labels={row: y[row] for row in start(X, y).tolist()}, seed=seed)
-    yield from teach(session, y, test, (50, 100) if task.kind == "text" else (50, 100, 200))
+    yield from teach(
+        session, labeller(y), test, (50, 100) if task.kind == "text" else (50, 100, 200)
+    )
 
 
 def all_labels(folder: Path, name: str, seed: int) -> Scores:
@@ -145,7 +152,7 @@ def photos(folder: Path, name: str, seed: int) -> Scores:
         images = xk.Project(place).file.images
     y = np.array([Path(each).parent.name for each in images.names])
     X, X_test, y, y_test = train_test_split(images.X, y, train_size=1000, random_state=seed)
-    yield from teach(xk.Session(X, embed=True, seed=seed), y, (X_test, y_test), (60,))
+    yield from teach(xk.Session(X, embed=True, seed=seed), labeller(y), (X_test, y_test), (60,))
 
 
 TEXTS = ["20ng_atheism_christian", "sms_spam", "20ng_baseball_hockey", "youtube_spam"]
@@ -161,21 +168,27 @@ PARTS: dict[str, tuple[Callable[[Path, str, int], Scores], list[str]]] = {
 }
 
 
-def scores(part: str, folder: Path, name: str, seed: int) -> pd.DataFrame:
-    """Run one data set of a part with one seed."""
-    return pd.DataFrame(PARTS[part][0](folder, name, seed)).assign(set=name)
+def scores(measure: Callable, folder: Path, name: str, seed: int) -> pd.DataFrame:
+    """Measure one data set with one seed."""
+    return pd.DataFrame(measure(folder, name, seed)).assign(set=name)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parts: dict[str, tuple[Callable, list[str]]], description: str | None) -> None:
+    """Run the parts that the command line names, and print their means over the seeds."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     for part in options.parts:
-        runs = (delayed(scores)(part, options.data, n, s) for n in PARTS[part][1] for s in SEEDS)
+        (measure, names), seeds = parts[part], range(options.seeds)
+        runs = (delayed(scores)(measure, options.data, n, s) for n in names for s in seeds)
         table = pd.concat(Parallel(options.jobs)(runs))
         means = table.groupby(["set", "actions"], sort=False).mean()
-        print(f"\n{part}\n{means.round(3).to_string()}", flush=True)
-        if part == "tables":
-            print(means.groupby("actions").mean().round(3).to_string())
+        print(f"\n{part}\n{means.round(3).to_string()}")
+        print(means.groupby("actions").mean().tail(4).round(3).to_string(), flush=True)
+
+
+if __name__ == "__main__":
+    main(PARTS, __doc__)

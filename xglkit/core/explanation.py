@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Explanation(Record):
     Attributes
     ----------
     rows : list of int
-        The row explained, or all rows of the region, most typical first. In a pool of more than
+        The row explained, or all rows of the region, the prototype first. In a pool of more than
         50,000 rows, a region lists those in ``data.sample``.
     prediction : label
         The model's prediction for the row, or its most common one in the region.
@@ -65,6 +65,12 @@ class Explanation(Record):
     kind : {"local", "region", "finding"}
         If it is not given: a finding if it has choices, a region if it has a coverage, or several
         rows and a rule or no weights, and otherwise local, which explains its first row.
+    questioned : list of str or None
+        The weighted features that the oracle is asked to check. None stands for all.
+    keywords : list of str
+        The words and phrases that set a region of texts apart from the others.
+    typical : list of int
+        A few rows that are typical of a region of texts or images, and differ from each other.
     """
 
     rows: list[int]
@@ -84,6 +90,9 @@ class Explanation(Record):
     counterfactual: Inputs = field(default=None, compare=False, metadata={"saved": False})
     data: Data | None = field(default=None, compare=False, metadata={"saved": False})
     kind: str = ""
+    questioned: list[str] | None = None
+    keywords: list[str] = field(default_factory=list)
+    typical: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._set(rows=row_list(self.rows), notes=list(self.notes))
@@ -117,12 +126,22 @@ class Explanation(Record):
         return explanation
 
     @property
+    def title(self) -> str:
+        """What a region's rows are: their keywords, and their rule less the words they lack."""
+        conditions = self.rule.conditions if self.rule else ()
+        if not self.keywords:
+            return str(self.rule or "Region")
+        stated = [c for c in conditions if c.operator != "lacks" and c.feature not in self.keywords]
+        topic = ", ".join(self.keywords)
+        return f"{topic} ({Rule(stated)})" if stated else topic
+
+    @property
     def heading(self) -> str:
         """What is predicted, in one line."""
         if self.summary:
             return self.summary
         if self.is_region:
-            return f"{self.rule or 'Region'} -> {self.prediction}"
+            return f"{self.title} -> {self.prediction}"
         because = "" if self.rule is None else f" because {self.rule}"
         fit = "" if self.fidelity is None else f" (local fit {self.fidelity:.2f})"
         return f"Row {self.prototype} is predicted {self.prediction}{because}{fit}"
@@ -136,6 +155,9 @@ class Explanation(Record):
             f"{score:+.3f}  row {row}{f': {self.data.summary(row)[:80]}' if self.data else ''}"
             for row, score in self.examples.items()
         ]
+        for row in self.typical if self.keywords and self.data else ():
+            pieces = cast(Data, self.data).excerpt(row, self.keywords)
+            reasons.append(f"row {row}: {''.join(f'*{p}*' if hit else p for p, hit in pieces)}")
         return "\n  ".join([self.heading, *self._figures(), *reasons, *self.notes])
 
     def __repr__(self) -> str:

@@ -41,6 +41,8 @@ class Query(Record):
     kind : {"rows", "page", "regions", "search", "review"}
         What the oracle is to do: label the rows, confirm the page, pick mistakes from the regions,
         search the rows, or go through findings. By default it follows from the other attributes.
+    predictions : dict of int to label
+        The prediction for the first rows of each region, from which `LetStand` learns.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class Query(Record):
     page: dict[int, LabelValue] = field(default_factory=dict)
     data: Data | None = field(default=None, compare=False, metadata={"saved": False})
     kind: str = ""
+    predictions: dict[int, LabelValue] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._set(rows=row_list(self.rows), explanations=Explanations(self.explanations))

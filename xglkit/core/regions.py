@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from xglkit._utils.errors import InputError
 from xglkit._utils.inputs import Rows
+from xglkit._utils.printing import counted
 from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
@@ -34,9 +35,15 @@ def explain_within(
     """Explain some rows only, and confine the resulting rules to them."""
     data = state.data
     rows, outer = _rows_and_rule(data, region)
-    inside = data.select(outer)
+    inside, scope = data.select(outer), ""
+    if isinstance(region, Explanation) and outer.among is not None:
+        # No rule selects a cluster, so the rules of its parts cannot say where they hold.
+        size = counted(len(rows), "row")
+        scope = f"Only within the {size} like row {region.prototype}: {region.title}."
 
     def confine(explanation: Explanation) -> Explanation:
+        if scope and explanation.is_region:
+            explanation = replace(explanation, notes=[scope, *explanation.notes])
         if explanation.rule is None or not explanation.is_region:
             return explanation
         rule = tidy(data, outer.conditions + explanation.rule.conditions)

@@ -14,7 +14,7 @@ def explanations(shown: Iterable[Any]) -> str:
     regions = [each for each in shown if each.is_region]
     blocks = [_local(each) for each in shown if not each.is_region]
     if regions:
-        header = ["Rule", "Predicts", "Rows", "Fidelity", "Constant guess", "Prototype"]
+        header = ["Region", "Predicts", "Rows", "Fidelity", "Constant guess", "Examples"]
         blocks.append(html.table(header, map(_region, regions)))
     return "".join(blocks)
 
@@ -52,14 +52,23 @@ def _local(explanation: Any) -> str:
 
 def _region(region: Any) -> list[str]:
     shares = [region.fidelity, region.baseline]
-    prototype = region.data.thumbnail(region.prototype) if region.data else ""
     return [
-        html.text(region.summary or region.rule or "") + _notes(region),
+        html.text(region.summary or region.title) + _notes(region),
         f"<b>{html.text(region.prediction)}</b>",
         f"{len(region.rows):,}",
         *("" if share is None else f"{share:.0%}" for share in shares),
-        prototype or f"row {region.prototype}",
+        "".join(_example(region, row) for row in region.typical or [region.prototype]),
     ]
+
+
+def _example(region: Any, row: int) -> str:
+    if region.data is None:
+        return f"row {row} "
+    if not region.keywords:
+        return f'<span style="display:inline-block">{region.data.thumbnail(row)}</span> '
+    pieces = region.data.excerpt(row, region.keywords)
+    marked = (html.highlighted(piece, 0.6) if hit else html.text(piece) for piece, hit in pieces)
+    return f"<div>{''.join(marked)}</div>"
 
 
 def _bar(weight: float) -> str:

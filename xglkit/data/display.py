@@ -1,6 +1,7 @@
 """The third part of a data type: its rows as a person reads and searches them."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from textwrap import shorten
 
@@ -10,6 +11,10 @@ import pandas as pd
 from xglkit._utils import html
 from xglkit._utils.inputs import dense
 from xglkit.data.pool import Pool, optional
+from xglkit.data.text.words import words
+
+#: The pieces of an excerpt: its words, and what lies between them.
+EXCERPT = 40
 
 
 class Display(Pool):
@@ -37,6 +42,20 @@ class Display(Pool):
     def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
         """Return each text of a row piece by piece, with the feature that a piece is, if any."""
         return {}
+
+    def excerpt(self, row: int, keywords: Collection[str]) -> list[tuple[str, bool]]:
+        """Return a row's text around its first keyword, piece by piece, and which are keywords."""
+        wanted = {word for each in keywords for word in words(each)}
+        pieces = [
+            (re.sub(r"\s+", " ", piece), word is not None and word.strip('"') in wanted)
+            for passage in self.passages(row).values()
+            for piece, word in [*passage, (" ", None)]
+        ]
+        first = next((at for at, (_, is_keyword) in enumerate(pieces) if is_keyword), 0)
+        start = max(min(first - EXCERPT // 4, len(pieces) - EXCERPT), 0)
+        end = start + EXCERPT
+        dots = [("…", False)]
+        return [*dots * (start > 0), *pieces[start:end], *dots * (end < len(pieces) - 2)]
 
     def search(self, text: str) -> np.ndarray:
         """Return the mask of the rows that hold every word of a text, in any letter case."""

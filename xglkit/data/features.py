@@ -94,9 +94,21 @@ class Features(Pool):
             bits = bits & self._masks.get(repr(each), lambda: np.packbits(self.meets(each)))  # noqa: B023
         return bits
 
+    def keyword(self, name: Any) -> str:
+        """Return the feature that a keyword stands for. In texts, it need not occur in the pool."""
+        return self.check_features([name])[0]
+
+    def is_phrase(self, feature: str) -> bool:
+        """Tell whether a feature is several words."""
+        return False
+
+    def having(self, feature: str) -> np.ndarray:
+        """Return the mask of the rows that have a word or a phrase."""
+        return self.amounts(feature) > 0
+
     def having_any(self, words: Iterable[str]) -> np.ndarray:
         """Return the mask of the rows that have at least one of some words."""
-        return np.any([self.amounts(word) > 0 for word in words], axis=0)
+        return np.any([self.having(word) for word in words], axis=0)
 
     def eraser(self, features: Collection[str]) -> Any:
         """Return a frozen transformer that takes all information out of these features."""
@@ -109,6 +121,10 @@ class Features(Pool):
     def erase(self, features: Collection[str], X: Inputs) -> Inputs:
         """Return input as the `eraser` of these features leaves it."""
         return self.make_eraser(frozenset(features))(X)
+
+    def group_of(self, feature: str) -> tuple[str, ...]:
+        """Return the features that can only vary together with this one, itself included."""
+        return (feature,)
 
     def is_word(self, feature: str) -> bool:
         """Tell whether a feature comes and goes, as words and the columns of a sparse matrix do."""

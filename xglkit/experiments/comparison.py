@@ -25,10 +25,11 @@ from xglkit.data import as_data
 from xglkit.data.base import Data
 from xglkit.embedding import Embed
 from xglkit.experiments.checkpoint import Checkpoint
-from xglkit.experiments.methods import named_methods
+from xglkit.experiments.methods import Method, named_methods
 from xglkit.experiments.results import Comparison
 from xglkit.experiments.trial import Measure, RelevantFeatures, Trial
 from xglkit.models.fitting import check_estimator
+from xglkit.strategies.machine import MachineInitiated
 
 Start = Callable[[Any, np.ndarray, Generator], Any]
 
@@ -47,7 +48,7 @@ def compare(
     n_jobs: int | None = None,
     start: int | Start | None = None,
     relevant: RelevantFeatures | None = None,
-    explainer: str | Explainer = "lime",
+    explainer: str | Explainer | None = None,
     measures: Mapping[str, Measure] | None = None,
     checkpoint: str | PathLike[str] | None = None,
     progress: bool = True,
@@ -81,8 +82,9 @@ def compare(
     relevant : collection of str, or callable, optional
         The features that truly matter, or a function from a row of `X` to those that matter in
         it. The simulated user corrects by them, and explanations are scored against them.
-    explainer : str or Explainer, default="lime"
-        The local explainer whose explanations of held-out rows are scored.
+    explainer : str or Explainer, optional
+        The local explainer whose explanations of held-out rows are scored. The default is each
+        method's own, or LIME for a method that has none.
     measures : dict of str to callable, optional
         More columns for the curves. Each function gets the state and the training fold's labels.
     checkpoint : str or path, optional
@@ -125,7 +127,7 @@ def compare(
             budget=None if budget is None else check_count("budget", budget, minimum=0),
             seed=draw_seed(generator(seed, "session", fold)),
             relevant=relevant,
-            explainer=resolve(explainer, Explainer),
+            explainer=resolve(explainer or _own_explainer(method), Explainer),
             measures=dict(measures or {}),
         )
         for name, method in named.items()
@@ -201,3 +203,9 @@ def _start(
     rows = np.concatenate([order[y[order] == label][:n_each] for label in np.unique(y)])
     n_more = max(5 - len(rows), 0) if start is None else 0
     return np.concatenate([rows, order[~np.isin(order, rows)][:n_more]])
+
+
+def _own_explainer(method: Method) -> str | Explainer:
+    own = getattr(method.strategy, "explainer", None)
+    is_local = isinstance(method.strategy, MachineInitiated) or getattr(own, "scope", "") == "row"
+    return own if own and is_local else "lime"

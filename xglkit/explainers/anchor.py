@@ -1,5 +1,6 @@
 """A rule that explains one prediction."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,9 @@ from xglkit._utils.errors import check_count, check_number
 from xglkit.core.explanation import Explanation
 from xglkit.core.regions import tidy
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.data.rules import Condition, Rule
+from xglkit.data.table.base import Table
 from xglkit.explainers.lime import supporting_features
 from xglkit.explainers.local import LocalExplainer
 from xglkit.explainers.validation import least_share
@@ -28,7 +32,7 @@ class Anchor(LocalExplainer):
     n_features : int, default=4
         The most features in the rule.
     threshold : float, default=0.95
-        The precision that is enough.
+        The precision that is enough. If no rule reaches it, a note says so.
     """
 
     title, needs = "Rule", ("neighbours", "meets")
@@ -39,33 +43,57 @@ class Anchor(LocalExplainer):
 
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:
         data, lime = state.data, supporting_features(state, row, N_CANDIDATES, rng)
-        rules = {name: own for name in lime.weights if (own := data.rule_for(row, name))}
-        masks = {name: data.select(rule) for name, rule in rules.items()}
         agrees, selected = state.predictions == lime.prediction, np.ones(len(data), dtype=bool)
 
         def promise(mask: np.ndarray) -> float:
             # A lower bound, because a rule that selects this row alone is precise and useless.
             return least_share(int(agrees[mask].sum()), int(mask.sum()))
 
-        chosen: list[str] = []
-        while masks and len(chosen) < self.n_features:
-            best = max(masks, key=lambda name: promise(selected & masks[name]))
-            narrower = selected & masks.pop(best)
-            if chosen and (
-                agrees[selected].mean() >= self.threshold or promise(narrower) <= promise(selected)
+        chosen: list[Condition] = []
+        while not chosen or agrees[selected].mean() < self.threshold:
+            used = {each.feature for each in chosen}
+            names = lime.weights if len(used) < self.n_features else used & lime.weights.keys()
+            rules = [r for n in sorted(names) for r in _rules(data, row, n, selected, agrees)]
+            best = max(rules, key=lambda rule: promise(selected & data.select(rule)), default=None)
+            if best is None or (
+                chosen and promise(selected & data.select(best)) <= promise(selected)
             ):
                 break
-            chosen, selected = [*chosen, best], narrower
+            chosen, selected = [*chosen, *best.conditions], selected & data.select(best)
         if not chosen:
             return Explanation([row], lime.prediction, notes=["No rule supports this prediction."])
-        rule = tidy(data, (each for name in chosen for each in rules[name].conditions))
+        rule, used = tidy(data, chosen), {each.feature for each in chosen}
         precision, n_rows = float(agrees[selected].mean()), int(selected.sum())
+        shortfall = (
+            f"No short rule reaches the precision of {self.threshold:.0%} that was asked for."
+        )
         return replace(
             lime,
-            weights={name: weight for name, weight in lime.weights.items() if name in chosen},
+            weights={name: weight for name, weight in lime.weights.items() if name in used},
             rule=rule,
+            notes=[] if precision >= self.threshold else [shortfall],
             fidelity=precision,
             baseline=float(agrees.mean()),
             summary=f"Of the {n_rows:,} rows that meet '{rule}', the model predicts "
             f"{lime.prediction} for {precision:.0%}, against {agrees.mean():.0%} of all rows.",
         )
+
+
+def _rules(
+    data: Data, row: int, feature: str, selected: np.ndarray, agrees: np.ndarray
+) -> Iterator[Rule]:
+    """Yield rules on one feature that a row meets: its own, and a number's best bound each way."""
+    if own := data.rule_for(row, feature):
+        yield own
+    if not isinstance(data, Table) or data.kinds.get(feature) not in ("number", "date"):
+        return
+    rows = np.union1d(data.sample[selected[data.sample]], [row])
+    axis = data.axis_of(feature, rows)
+    sizes, hits = np.bincount(axis.values), np.bincount(axis.values, agrees[rows])
+    at = int(axis.values[np.searchsorted(rows, row)])
+    below = np.cumsum([hits, sizes], axis=1)[:, :-1]
+    above = np.array([[hits.sum()], [sizes.sum()]]) - below
+    for side, counts, first in ((0, below[:, at:], at), (1, above[:, :at], 0)):
+        if counts.size:
+            cut = first + int(np.argmax(least_share(*counts)))
+            yield Rule([axis.cut(cut, cut + 1)[side]])

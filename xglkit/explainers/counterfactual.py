@@ -31,9 +31,11 @@ class Counterfactual(LocalExplainer):
     """Find a few changes after which the model predicts another class.
 
     A column or patch takes the value of a real row, the nearest that will do. A word is removed,
-    or added from a text of another class. The search is greedy, and no change can be left out of
-    its result. The changed row is the explanation's ``counterfactual``, and has been checked with
-    the model. A weight is how far undoing that change would move the score back.
+    or added from a text of another class. The dummy columns of a category change together.
+
+    The search is greedy, and no change can be left out of its result. The changed row is the
+    explanation's ``counterfactual``, and has been checked with the model. A weight is how far
+    undoing that change would move the score back.
 
     Parameters
     ----------
@@ -59,7 +61,11 @@ class Counterfactual(LocalExplainer):
         changes = search.prune(changes)
         undone = search.margins([changes, *(_less(changes, name) for name in changes)])
         weights = dict(zip(changes, (undone[1:] - undone[0]).tolist(), strict=True))
-        words = {name: data.change_in_words(row, name, donor) for name, donor in changes.items()}
+        words = {
+            name: data.change_in_words(row, name, donor)
+            for name, donor in search.with_groups(changes).items()
+            if len(data.group_of(name)) == 1 or _differs(data, name, row, donor)
+        }
         altered = search.inputs([changes])
         return Explanation(
             rows=[row],
@@ -87,12 +93,12 @@ class Counterfactual(LocalExplainer):
 
         own = set(data.features_of(row))
         added = [name for name in telling(donors[0]) if data.is_word(name) and name not in own]
-        barred = state.unseen | set(data.check_features(self.fixed))
+        fixed = set(data.check_features(self.fixed))
         return [
             (name, donor)
             for name in [*telling(row), *added]
             for donor in (donors[:1] if data.is_word(name) else donors)
-            if name not in barred
+            if name not in state.unseen and fixed.isdisjoint(data.group_of(name))
         ]
 
 
@@ -102,7 +108,12 @@ class _Search:
     def __init__(self, state: State, row: int):
         self.state, self.row = state, row
 
+    def with_groups(self, changes: Changes) -> Changes:
+        group_of = self.state.data.group_of
+        return {each: donor for name, donor in changes.items() for each in group_of(name)}
+
     def inputs(self, trials: list[Changes]) -> Inputs:
+        trials = list(map(self.with_groups, trials))
         features = list(dict.fromkeys(name for trial in trials for name in trial))
         donors = np.array([[trial.get(name, KEEP) for name in features] for trial in trials])
         return self.state.data.alter([self.row] * len(trials), features, donors)
@@ -125,7 +136,8 @@ class _Search:
             changes = trials[self.margins(trials).argmin()]
             if self.flips([changes])[0]:
                 return changes
-            moves = [move for move in moves if move[0] not in changes]
+            changed = self.with_groups(changes)
+            moves = [move for move in moves if move[0] not in changed]
         return None
 
     def prune(self, changes: Changes) -> Changes:
@@ -153,6 +165,10 @@ class _Search:
 def _as_it_is(data: Data, row: int, feature: str) -> str:
     is_absent = data.is_word(feature) and not data.amounts(feature)[row]
     return str(Condition(feature, "lacks")) if is_absent else data.value_in_words(row, feature)
+
+
+def _differs(data: Data, feature: str, row: int, other: int) -> bool:
+    return data.value_in_words(row, feature) != data.value_in_words(other, feature)
 
 
 def _less(changes: Changes, feature: str) -> Changes:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from xglkit._utils.errors import InputError
-from xglkit._utils.randomness import draw_seed, generator
+from xglkit._utils.randomness import draw_seed, generator, seeded_globally
 from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
@@ -16,6 +16,7 @@ class LocalExplainer(Explainer):
     """Base class of the explainers that take one row at a time. Implement `explain_row`.
 
     Each row gets a generator of its own, so its explanation does not depend on the other rows.
+    Global randomness is seeded meanwhile, for libraries such as SHAP that take no generator.
 
     Examples
     --------
@@ -30,8 +31,11 @@ class LocalExplainer(Explainer):
 
     def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
         rows = named_rows(self, rows)
-        seed = draw_seed(rng)
-        return [self.explain_row(state, row, generator(seed, "lime", row)) for row in rows.tolist()]
+        seed, found = draw_seed(rng), []
+        for row in rows.tolist():
+            with seeded_globally(generator(seed, "global", row)):
+                found.append(self.explain_row(state, row, generator(seed, "lime", row)))
+        return found
 
     @abstractmethod
     def explain_row(self, state: State, row: int, rng: Generator) -> Explanation:

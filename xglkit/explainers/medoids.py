@@ -1,6 +1,6 @@
 """Global explanations as clusters around prototypes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,13 @@ from numpy.random import Generator
 from xglkit._utils.distances import distances
 from xglkit._utils.inputs import Inputs
 from xglkit._utils.kmedoids import k_medoids
+from xglkit._utils.printing import counted
 from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.data.rules import Rule
 from xglkit.explainers.partition import last_regions, still_holds
-from xglkit.explainers.surrogate import GlobalExplainer, Region, Sample, steady_sample
+from xglkit.explainers.regions import GlobalExplainer, Region, steady_sample
+from xglkit.explainers.surrogate import Sample, most_typical_first
 
 #: Rows among which medoids are sought. Time and memory grow with its square.
 MOST_ROWS_CLUSTERED = 1000
@@ -22,6 +24,11 @@ MOST_CONDITIONS = 4
 LEAST_F1_GAIN = 0.02
 #: A prototype keeps its last rule while that rule's F1 is within this of a fresh one's.
 F1_TOLERANCE = 0.05
+#: With more predicted classes than this, the regions are the classes.
+MANY_CLASSES = 12
+#: The distance that another label adds in an embedding, as a share of the median one.
+EMBEDDED_GAP = 0.25
+N_REFINEMENTS = 5
 
 
 class Medoids(GlobalExplainer):
@@ -32,7 +39,10 @@ class Medoids(GlobalExplainer):
     those shown last, and every row then goes to its nearest medoid.
 
     A cluster is not a box, so its short rule only approximates it. Where they differ, a note says
-    how far they overlap.
+    how far they overlap. With an embedding the label counts for less, so that a topic stays whole.
+
+    If the model predicts more than twelve classes, and more than `n_regions`, each class is a
+    region, with a note of the class that it is most confused with.
 
     Parameters
     ----------
@@ -43,35 +53,57 @@ class Medoids(GlobalExplainer):
     title = "Clusters of similar rows"
 
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
+        data, shown = state.data, {each.prototype: each.rule for each in last_regions(state)}
+        predicted = np.unique(state.predict(rows).columns, return_inverse=True)[1]
+        if by_class := predicted.max() >= max(MANY_CLASSES, self.n_regions):
+            groups = [most_typical_first(data, rows[predicted == k]) for k in np.unique(predicted)]
+        else:
+            groups = self._clusters(state, rows, shown)
+        rules = _describe(state, groups, [shown.get(int(group[0])) for group in groups])
+        regions = []
+        for group, rule in zip(groups, rules, strict=True):
+            notes = _confusion(state, group) if by_class else ()
+            if rule is not None and data.embeds != "texts":
+                notes += _mismatch(np.isin(rows[data.select(rule)[rows]], group), len(group))
+            regions.append(Region(group, rule, notes))
+        return regions
+
+    def _clusters(self, state: State, rows: np.ndarray, shown: Iterable[int]) -> list[np.ndarray]:
+        """Return the rows of each cluster, by their distance from its medoid."""
         data, labels = state.data, _labels(state, rows)
-        shown = {each.prototype: each.rule for each in last_regions(state)}
-        last = [at for row in shown for at in np.flatnonzero(rows == row).tolist()]
+        last = [at for row in sorted(shown) for at in np.flatnonzero(rows == row).tolist()]
         # The same rows at every turn, or the medoids would chase the sample's noise.
         steady = steady_sample(MOST_ROWS_CLUSTERED, np.arange(len(rows)))
         # A row of each label, so that a rare class can have a cluster however large the pool.
         rare = [(labels == each).argmax() for each in np.setdiff1d(labels, labels[steady])]
         sample = np.union1d(steady, np.array([*rare, *last], dtype=int))
 
-        vectors = data.points(rows)
+        vectors, is_embedded = data.points(rows), data.embedding is not None
         key = ("distances", rows[sample].tobytes())
-        near, far, gap = data.cache.get(key, lambda: _near_and_far(vectors[sample]))
+        near, far, gap = data.cache.get(key, lambda: _near_and_far(vectors[sample], is_embedded))
         D = np.where(labels[sample, None] == labels[sample], near, far)
         start = np.searchsorted(sample, last).tolist()
         medoids = sample[k_medoids(D, self.n_regions, start, labels[sample])]
 
-        to_medoids = distances(vectors, vectors[medoids]) ** 2
-        to_medoids += gap**2 * (labels[:, None] != labels[medoids])
-        # A medoid heads its own cluster, even if it has copies.
-        to_medoids[medoids, np.arange(len(medoids))] = -1
-        cluster = to_medoids.argmin(axis=1)
-        by_distance = np.argsort(to_medoids[np.arange(len(rows)), cluster])
+        centres = vectors[medoids]
+        # In many dimensions one row is a noisy centre, so its cluster's mean takes its place.
+        for _ in range(N_REFINEMENTS if is_embedded else 1):
+            apart = distances(vectors, centres) ** 2 + gap**2 * (labels[:, None] != labels[medoids])
+            # A medoid heads its own cluster, even if it has copies.
+            apart[medoids, np.arange(len(medoids))] = -1
+            members = apart.argmin(axis=1) == np.arange(len(medoids))[:, None]
+            centres = (members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ vectors
+        by_distance = np.argsort(apart.min(axis=1))
+        return [rows[by_distance[inside[by_distance]]] for inside in members]
 
-        regions, last_rules = [], [shown.get(row) for row in rows[medoids].tolist()]
-        for k, rule in enumerate(_describe(state, rows[sample], cluster[sample], last_rules)):
-            inside = cluster == k
-            members, selected = rows[by_distance[inside[by_distance]]], data.select(rule)[rows]
-            regions.append(Region(members, rule, _mismatch(inside[selected], len(members))))
-        return regions
+
+def _confusion(state: State, rows: np.ndarray) -> tuple[str, ...]:
+    """Name the class that is most often a close second for the rows of one predicted class."""
+    found = state.predict(rows)
+    close = (found.probabilities > found.confidence[:, None] / 2).sum(axis=0)
+    close[found.columns[0]] = 0
+    rival, n_rows = state.model.classes_[close.argmax()], counted(int(close.max()), "row")
+    return (f"Most confused with {rival}, a close second for {n_rows}.",) if close.any() else ()
 
 
 def _labels(state: State, rows: np.ndarray) -> np.ndarray:
@@ -83,21 +115,31 @@ def _labels(state: State, rows: np.ndarray) -> np.ndarray:
     return labels[rows]
 
 
-def _near_and_far(vectors: Inputs) -> tuple[np.ndarray, np.ndarray, np.float32]:
+def _near_and_far(vectors: Inputs, is_embedded: bool) -> tuple[np.ndarray, np.ndarray, np.float32]:
     """Return the distances if two rows' labels agree and if they differ, and the gap between."""
     near = distances(vectors)
     # As in the paper, a difference in label outweighs any difference in the features.
-    gap = np.float32(2**0.5 * near.max() or 1)
+    gap = np.float32((EMBEDDED_GAP * np.median(near) if is_embedded else 2**0.5 * near.max()) or 1)
     return near, np.sqrt(near**2 + gap**2), gap
 
 
 def _describe(
-    state: State, rows: np.ndarray, cluster: np.ndarray, last_rules: list[Rule | None]
-) -> Iterator[Rule]:
+    state: State, groups: list[np.ndarray], last_rules: list[Rule | None]
+) -> Iterator[Rule | None]:
     """Yield each cluster's last rule if it still describes it about as well as a fresh one."""
+    rows, sizes = np.concatenate(groups), list(map(len, groups))
+    order = np.argsort(rows)
+    # The same rows at every turn, and each group's prototype so that none is missing.
+    at = np.union1d(
+        order[steady_sample(MOST_ROWS_CLUSTERED, np.arange(len(rows)))], np.cumsum([0, *sizes[:-1]])
+    )
+    rows, cluster = rows[at], np.repeat(np.arange(len(groups)), sizes)[at]
     sample = Sample(state, rows, cluster)
     columns, thresholds, _ = sample.cuts
-    for k, (last, score, steps) in enumerate(zip(last_rules, *_best_cuts(sample), strict=True)):
+    is_word = np.array(list(map(state.data.is_word, sample.features)), dtype=bool)
+    for k, (last, score, steps) in enumerate(
+        zip(last_rules, *_best_cuts(sample, is_word[columns]), strict=True)
+    ):
         if last is not None and still_holds(last, state):
             selected, inside = state.data.select(last)[rows], cluster == k
             if _f1((selected & inside).sum(), selected.sum(), inside.sum()) >= score - F1_TOLERANCE:
@@ -107,10 +149,12 @@ def _describe(
         for side, cut in steps:
             condition, members = sample.cut(members, columns[cut], thresholds[cut])[side]
             conditions.append(condition)
-        yield tidy(state.data, conditions)
+        yield tidy(state.data, conditions) if conditions or len(groups) == 1 else None
 
 
-def _best_cuts(sample: Sample) -> tuple[np.ndarray, list[list[tuple[int, int]]]]:
+def _best_cuts(
+    sample: Sample, is_word: np.ndarray
+) -> tuple[np.ndarray, list[list[tuple[int, int]]]]:
     """For all clusters at once, keep taking the side of a cut that most raises the F1."""
     below = sample.cuts[2]
     inside = np.eye(sample.target.max() + 1, dtype=np.float32)[:, sample.target]
@@ -122,6 +166,7 @@ def _best_cuts(sample: Sample) -> tuple[np.ndarray, list[list[tuple[int, int]]]]
         lower = counted @ below
         sides = np.hstack([lower, counted.sum(axis=1, keepdims=True) - lower])
         f1 = _f1(sides[: len(inside)], sides[len(inside) :], sizes[:, None])
+        f1[:, np.flatnonzero(is_word)] = 0  # the words that a cluster lacks do not describe it
         for k in np.flatnonzero(f1.max(axis=1) >= scores * (1 + LEAST_F1_GAIN)):
             side, cut = divmod(int(f1[k].argmax()), below.shape[1])
             steps[k].append((side, cut))

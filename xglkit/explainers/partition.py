@@ -73,6 +73,19 @@ class Partition:
             return None
         return tuple(self._conditions[i] for i in np.flatnonzero(shared))
 
+    def as_list(self) -> list[int] | None:
+        """Return the rules in an order in which they form a rule list, or None if there is none."""
+        order, left = [], set(range(len(self.rules)))
+        while len(left) > 1:
+            heads = [
+                i for i in sorted(left) if self.conditions_of(frozenset(left - {i})) is not None
+            ]
+            if not heads:
+                return None
+            order.append(min(heads, key=lambda i: len(self.rules[i].conditions)))
+            left.remove(order[-1])
+        return [*order, *left]
+
     def coarsenings(self, rows: np.ndarray, target: np.ndarray) -> Iterator[list[Group]]:
         """Yield the rules as they are, then with one more pair merged each time, cheapest first."""
         groups = [frozenset([i]) for i in range(len(self.rules))]

@@ -41,12 +41,12 @@ class RuleList(RuleExplainer):
 
     def revisions(self, last: Partition, sample: Sample, rng: Generator) -> Iterator[list[Leaf]]:
         """Keep the top of the list, and learn more and more of its end afresh."""
-        n_rules, lists = len(last.rules), []
-        for n_kept in reversed(range(n_rules)):
-            groups = [*([i] for i in range(n_kept)), range(n_kept, n_rules)]
+        order, lists = last.as_list(), []
+        if order is None:
+            return  # they were the leaves of a tree
+        for n_kept in reversed(range(len(order))):
+            groups = [*([i] for i in order[:n_kept]), order[n_kept:]]
             leaves = [merged_leaf(last, frozenset(group), sample) for group in groups]
-            if None in leaves:
-                return  # they were the leaves of a tree
             lists.append([leaf for leaf in leaves if leaf])
         yield lists[0]
         for shorter in lists[:-1]:

@@ -1,25 +1,22 @@
-"""What the global explainers share: rule learners' input, and regions made from rules."""
+"""Rules that mimic the model: the input of rule learners, and the regions of their rules."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 from sklearn.utils.extmath import row_norms
 
-from xglkit._utils.errors import check_count, check_number
+from xglkit._utils.errors import check_number
 from xglkit._utils.inputs import dense
 from xglkit._utils.lru import LRUCache
-from xglkit._utils.randomness import at_most, generator
-from xglkit.core.explanation import Explanation
-from xglkit.core.interfaces import Explainer
 from xglkit.core.regions import tidy
 from xglkit.core.state import State
 from xglkit.data.base import Data
 from xglkit.data.rules import Condition, Rule
 from xglkit.explainers.partition import Group, Partition
+from xglkit.explainers.regions import GlobalExplainer, Region, steady_sample
 
 #: Rows that a rule learner sees. More take longer and give the same fidelity.
 MOST_SURROGATE_ROWS = 5000
@@ -27,23 +24,14 @@ MOST_SURROGATE_ROWS = 5000
 MOST_AXES, MOST_CUTS = 300, 5000
 #: The search ends at rules that are worth as much as fresh ones with this share of wording kept.
 GOOD_ENOUGH = 2 / 3
+#: One class may lose this many times the fidelity that all together may.
+CLASS_TOLERANCE = 3
 
 Conditions = tuple[Condition, ...]
 #: A rule in the making, and the positions in the sample that it selects.
 Leaf = tuple[Conditions, np.ndarray]
 #: The condition and the positions on either side of a cut.
 Sides = list[tuple[Condition, np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Region:
-    """Rows of the pool, most typical first, and the rule that goes with them."""
-
-    rows: np.ndarray
-    rule: Rule
-    notes: tuple[str, ...] = ()
-    #: How many rows of the whole pool it holds, if that is known and `rows` may be a sample.
-    size: int | None = None
 
 
 class Sample:
@@ -59,6 +47,7 @@ class Sample:
         ]
         best = _most_separating([axis.values for axis in self._axes], self.target, MOST_AXES)
         self._axes = [self._axes[i] for i in best]
+        self.features = [axis.feature for axis in self._axes]
         columns = np.array([axis.values for axis in self._axes], dtype=np.float32)
         self.matrix = columns.reshape(len(self._axes), len(rows)).T
 
@@ -100,53 +89,16 @@ class Sample:
             return -1, []
         return gains.max(), self.cut(members, columns[gains.argmax()], thresholds[gains.argmax()])
 
-    def fit_of(self, leaves: Sequence[Leaf]) -> tuple[float, set[int]]:
-        """Return the fidelity of some rules, and the classes that they show."""
+    def hits(self, leaves: Sequence[Leaf]) -> np.ndarray:
+        """Return how many rows of each class some rules show under that class."""
+        found = np.zeros(self.target.max() + 1)
         for conditions, members in leaves:
             if conditions not in self._majorities:
                 counts = np.bincount(self.target[members], minlength=1)
                 self._majorities[conditions] = (int(counts.max()), int(counts.argmax()))
-        found = [self._majorities[conditions] for conditions, _ in leaves]
-        return sum(n for n, _ in found) / len(self.target), {label for n, label in found if n}
-
-
-class GlobalExplainer(Explainer):
-    """Splits rows into regions, and reports how well each stands for the model."""
-
-    scope = "regions"
-
-    def __init__(self, n_regions: int = 10):
-        self.n_regions = check_count("n_regions", n_regions)
-
-    def explain(self, state: State, rows: np.ndarray | None, rng: Generator) -> list[Explanation]:
-        data = state.data
-        n_rows, rows = (len(data), data.sample) if rows is None else (len(rows), np.sort(rows))
-        rows = at_most(data.n_sampled, rows, rng)
-        regions, classes = self.regions(state, rows, rng), state.model.classes_
-        predicted = np.empty(len(data), dtype=np.int32)
-        predicted[rows] = state.predict(rows).columns
-        counts = np.array(
-            [np.bincount(predicted[region.rows], minlength=len(classes)) for region in regions]
-        )
-        constant = counts.sum(axis=0).argmax()
-        useless = counts.max(axis=1).sum() <= counts[:, constant].sum() < counts.sum()
-        warning = ["Together these regions match the model no better than a constant guess."]
-        return [
-            Explanation(
-                rows=region.rows.tolist(),
-                prediction=classes[count.argmax()],
-                rule=region.rule,
-                fidelity=float(count.max() / count.sum()),
-                baseline=float(count[constant] / count.sum()),
-                coverage=(region.size or len(region.rows) * n_rows / len(rows)) / len(data),
-                notes=[*region.notes, *(warning if useless else [])],
-            )
-            for region, count in zip(regions, counts, strict=True)
-        ]
-
-    @abstractmethod
-    def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:
-        """Return regions that between them hold each of these rows once."""
+            n_rows, label = self._majorities[conditions]
+            found[label] += n_rows
+        return found
 
 
 class RuleExplainer(GlobalExplainer):
@@ -181,15 +133,16 @@ class RuleExplainer(GlobalExplainer):
         self, last: Partition, sample: Sample, fresh: list[Leaf], rng: Generator
     ) -> list[Leaf]:
         """Return the rules that best trade fidelity against keeping their wording."""
-        known, (fidelity, classes) = {rule.conditions for rule in last.rules}, sample.fit_of(fresh)
+        known, sizes = {rule.conditions for rule in last.rules}, np.bincount(sample.target)
+        fidelity = (fresh_hits := sample.hits(fresh)).sum() / sizes.sum()
+        # A rare class hardly counts for fidelity, and must not fade for that.
+        least = np.maximum(fresh_hits - CLASS_TOLERANCE * self.steadiness * sizes, fresh_hits > 0)
 
         def worth(leaves: list[Leaf]) -> float:
-            own_fidelity, own_classes = sample.fit_of(leaves)
-            # A rare class hardly counts for fidelity, and must not vanish for that.
-            if len(leaves) > self.n_regions or not own_classes >= classes:
+            if len(leaves) > self.n_regions or ((hits := sample.hits(leaves)) < least).any():
                 return -np.inf
             kept = sum(conditions in known for conditions, _ in leaves) / len(leaves)
-            return own_fidelity + self.steadiness * kept
+            return hits.sum() / sizes.sum() + self.steadiness * kept
 
         best = fresh
         for leaves in self.revisions(last, sample, rng):
@@ -223,23 +176,18 @@ def _separation(values: np.ndarray, target: np.ndarray) -> float:
     return float((np.bincount(target, standardised) ** 2 / np.bincount(target)).sum() / len(target))
 
 
-def steady_sample(n_rows: int, rows: np.ndarray) -> np.ndarray:
-    """Return a sample that is the same whenever the rows are."""
-    return at_most(n_rows, rows, generator(0, "medoids"))
-
-
 def _region(data: Data, rule: Rule, rows: np.ndarray) -> Region:
     def make() -> Region:
         mask = data.select(rule)
         size = int(np.count_nonzero(mask)) if rows is data.sample else None
-        return Region(_most_typical_first(data, rows[mask[rows]]), rule, size=size)
+        return Region(most_typical_first(data, rows[mask[rows]]), rule, size=size)
 
     # Most rules are those of the last turn.
     kept = data.cache.get("regions", lambda: LRUCache(64))
     return kept.get(repr(rule), make) if rows is data.sample else make()
 
 
-def _most_typical_first(data: Data, rows: np.ndarray) -> np.ndarray:
+def most_typical_first(data: Data, rows: np.ndarray) -> np.ndarray:
     """Order rows by their distance from the one nearest their mean."""
     vectors = data.points(rows)
     lengths = row_norms(vectors, squared=True)

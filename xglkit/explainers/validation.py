@@ -1,5 +1,7 @@
 """Judging the model by the labels that are known, without letting it mark its own work."""
 
+from typing import Any
+
 import numpy as np
 
 from xglkit import models
@@ -51,7 +53,9 @@ def known_mistakes(state: State, rows: np.ndarray) -> np.ndarray:
     return wrong
 
 
-def least_share(hits: int, n: int) -> float:
+def least_share(hits: Any, n: Any) -> Any:
     """Return the lower end of Wilson's interval for a share, at one and a half standard errors."""
     z2 = 1.5**2
-    return (hits + z2 / 2 - np.sqrt(z2 * (hits * (n - hits) / max(n, 1) + z2 / 4))) / (n + z2)
+    return (hits + z2 / 2 - np.sqrt(z2 * (hits * (n - hits) / np.maximum(n, 1) + z2 / 4))) / (
+        n + z2
+    )

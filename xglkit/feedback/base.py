@@ -235,7 +235,7 @@ class Feedback(Record):
 def one_feature(name: Any, data: Data) -> str:
     """Return the feature that a name stands for, if it is just one."""
     feature, *more = data.check_features([name])
-    if more:
+    if more or data.is_phrase(feature):
         raise InputError(f"{name!r} is several words. Give feedback on one at a time.")
     return feature
 

@@ -12,6 +12,8 @@ from xglkit._utils.records import record
 from xglkit.data.base import Data
 from xglkit.feedback.base import Direction, Feedback, Knowledge
 from xglkit.feedback.context import Context
+from xglkit.feedback.evidence import Votes
+from xglkit.feedback.labels import latest_label
 from xglkit.feedback.probe import Claim, Probe
 from xglkit.feedback.tally import Entry, Tally
 
@@ -54,7 +56,7 @@ class Irrelevant(_OnFeatures):
     Parameters
     ----------
     features : str or iterable of str
-        Columns or words, named as in `Explanation.weights`.
+        Columns or words, named as in `Explanation.weights`, or phrases.
     row : int, optional
         The labelled row that this is about. Without a row it holds everywhere, both when the
         model is fitted and when it predicts.
@@ -109,12 +111,13 @@ class Irrelevant(_OnFeatures):
 
 @record(init=False)
 class Relevant(_OnFeatures):
-    """Each of these words is evidence for a class.
+    """Each of these words is evidence for a class. It is a hint, which labels can outvote.
 
     Parameters
     ----------
     features : str or iterable of str
-        Words, or columns of a sparse matrix. For a value of a table column, use `RuleLabel`.
+        Words, phrases, or columns of a sparse matrix. For a value of a table column, use
+        `RuleLabel`.
     label : str, int or bool
     """
 
@@ -133,16 +136,24 @@ class Relevant(_OnFeatures):
         return f"{self._listed}: evidence for {self.label}"
 
     def checked(self, data: Data) -> Self:
-        features = data.check_features(self.features)
+        features = tuple(dict.fromkeys(map(data.keyword, self.features)))
         return replace(self, features=features, label=check_label(self.label))
 
     def conflicts(self, entry: Entry, context: Context) -> Iterator[tuple[Entry, str]]:
-        return opposing(self, context)
+        yield from opposing(self, context)
+        for word in self.features:
+            votes = Votes.on(context.data.having(word), self.label, context.labels)
+            if votes.doubt_keyword:
+                n_rows = votes.n_for + len(votes.against)
+                fate = "They outvote the mark" if votes.outvote_keyword else "It counts for little"
+                counts = f'Of {n_rows:,} labelled rows with "{word}", {votes.n_for:,} are'
+                yield latest_label(votes.against, context), f"{counts} {self.label}. {fate}."
 
     def claims(self, probe: Probe) -> Iterator[Claim]:
         for part in self.parts():
-            gains = probe.gains(part.features[0], self.label)
-            yield Claim(part.describe(), float(np.mean(gains <= 0)))
+            [word] = part.features
+            if not Votes.on(probe.data.having(word), self.label, probe.labels).doubt_keyword:
+                yield Claim(part.describe(), float(np.mean(probe.gains(word, self.label) <= 0)))
 
 
 def opposing(item: Feedback, context: Context) -> Iterator[tuple[Entry, str]]:

@@ -1,6 +1,6 @@
 """Feedback that gives or withdraws labels: of one row, a page of rows, or a rule's rows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import Self
@@ -14,6 +14,7 @@ from xglkit.data.base import Data
 from xglkit.data.rules import Rule
 from xglkit.feedback.base import Feedback, Knowledge
 from xglkit.feedback.context import Context
+from xglkit.feedback.evidence import Votes
 from xglkit.feedback.probe import Claim, Probe
 from xglkit.feedback.tally import Entry, Tally
 
@@ -190,6 +191,8 @@ class Dismiss(Feedback):
 class RuleLabel(Feedback):
     """The rows that a rule selects belong to a class, unless they have a label of their own.
 
+    It is a hint, which lapses once three more of its rows are labelled against it than for it.
+
     Parameters
     ----------
     rule : Rule
@@ -221,17 +224,16 @@ class RuleLabel(Feedback):
                 n := np.count_nonzero(mask & context.data.select(other.item.rule))
             ):
                 yield other, f"The later rule decides the {n:,} rows that both select."
-        labels = context.labels
-        if against := [row for row, label in labels.items() if mask[row] and label != self.label]:
-            turns = {
-                row: max((e.turn for e in _votes_on(row, context)), default=0) for row in against
-            }
-            row = max(against, key=turns.__getitem__)
-            outcome = f"A row's own label wins, as it does for {len(against):,} of the rule's rows."
-            yield Entry(turns[row], None, Label(row, labels[row])), outcome
+        votes = Votes.on(mask, self.label, context.labels)
+        if n_against := len(votes.against):
+            counts = f"Of its {votes.n_for + n_against:,} labelled rows, {votes.n_for:,} are"
+            fate = "A row's own label wins" if votes.rule_trust else "They outvote the rule"
+            yield latest_label(votes.against, context), f"{counts} {self.label}. {fate}."
 
     def claims(self, probe: Probe) -> Iterator[Claim]:
         selected = probe.data.select(self.rule)
+        if not Votes.on(selected, self.label, probe.labels).rule_trust:
+            return
         selected[list(probe.labels)] = False
         wrong = probe.predictions[selected] != self.label
         yield Claim(self.describe(), wrong.sum() / max(len(wrong), 1), of_rows=True)
@@ -275,6 +277,13 @@ def confirm_page(
     ]
     any_confirmed = any(isinstance(item, ConfirmedLabel) for item in feedback)
     return [ConfirmPage(), *feedback] if any_confirmed else feedback
+
+
+def latest_label(rows: Iterable[int], context: Context) -> Entry:
+    """Return the entry of the latest label among some rows, which may be a starting label."""
+    turns = {row: max((e.turn for e in _votes_on(row, context)), default=0) for row in rows}
+    row = max(turns, key=turns.__getitem__)
+    return Entry(turns[row], None, Label(row, context.labels[row]))
 
 
 def _votes_on(row: int, context: Context) -> list[Entry]:

@@ -13,6 +13,8 @@ from xglkit._utils.inputs import dense
 from xglkit.models.calibration import by_line
 
 N_TREES, DEPTH, LEAST_IN_A_LEAF, LEARNING_RATE = 30, 4, 5, 1.5
+#: Few rows have few trees, since more would only cost time.
+ROWS_A_TREE = 6
 #: The L2 penalty on a leaf's value, which keeps the trees quiet while labels are few or noisy.
 #: Below this Brier score it falls in proportion, as a ridge penalty does with the noise.
 L2, NOISY = 15.0, 0.25
@@ -42,7 +44,7 @@ class BoostedTrees:
         """Grow the trees."""
         (n_rows, n_classes), Z = scores.shape, self._select(X)
         rng, rate = np.random.RandomState(0), LEARNING_RATE * (1 - 1 / n_classes)
-        for i in range(N_TREES if Z.size else 0):
+        for i in range(min(N_TREES, n_rows // ROWS_A_TREE + 4) if Z.size else 0):
             p = softmax(scores, axis=1)
             residuals = (codes[:, None] == np.arange(n_classes)) - p
             noise = ((residuals**2).sum() / NOISY + N_IMAGINED) / (n_rows + N_IMAGINED)

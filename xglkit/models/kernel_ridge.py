@@ -17,6 +17,8 @@ RIDGE, WIDTH = 0.1, 0.5
 CONSTANT = 0.1
 #: The shares of the linear kernel that are tried, and on how many examples.
 SHARES, MOST_TO_CHOOSE_ON = (0.05, 0.5, 0.9, 0.99), 600
+#: An example of less than this share of the largest weight has no say in that.
+FAINT = 0.15
 #: The prior log-odds against words alone, which a handful of labels should not overturn.
 DOUBT_OF_WORDS = 2.0
 #: A class's target is its size to this power, so that a rare class is still predicted.
@@ -67,7 +69,7 @@ class KernelRidgeClassifier(PartlyLinear):
 
         # Labels before weaker examples, and each class in every part.
         order = np.lexsort((codes, weights < 1))
-        tried = _parts(order, MOST_TO_CHOOSE_ON)[0]
+        tried = _parts(order[weights[order] >= FAINT * weights.max()], MOST_TO_CHOOSE_ON)[0]
         shares = [1.0] if not self._centres.size else SHARES if self.n_linear else [0.0]
         share = self.linear_share_ = _likeliest(shares, *kernels(tried), targets[tried])
 

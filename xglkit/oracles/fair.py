@@ -6,16 +6,19 @@ from typing import Any
 from numpy.random import Generator
 
 from xglkit._utils.errors import check_count
-from xglkit._utils.labels import check_length
+from xglkit._utils.labels import LabelValue, check_length
 from xglkit.core.explanation import Explanation
 from xglkit.core.query import Query
 from xglkit.core.state import State
 from xglkit.feedback.base import Feedback
-from xglkit.feedback.labels import Label, RuleLabel
+from xglkit.feedback.labels import Label, RuleLabel, confirm_page
+from xglkit.oracles.marks import careless_marks
 from xglkit.oracles.simulated import SimulatedOracle
 
 #: Fewer rows than this are no grounds for a verdict on a rule.
 LEAST_FOR_A_VERDICT = 5
+#: The chance that a wrong prediction is accepted. It is an assumption, and was not measured.
+OVERLOOKED = 0.1
 
 
 class FairOracle(SimulatedOracle):
@@ -24,10 +27,10 @@ class FairOracle(SimulatedOracle):
     Unlike `SimulatedOracle`, it does not know where the model's mistakes are. It learns a row's
     label by reading the row, and it reads in the order shown.
 
-    Given rows, it answers as `SimulatedOracle` does. Given a page, it confirms it but for the
-    mistakes, and marks words and columns that are on screen. Given regions without a page, it
-    opens one at random and does the same with its first rows. If those are all of one class and
-    the rule says another, it labels the rule too.
+    It is as careless as real people are. Given a page, it confirms it but for the mistakes, of
+    which it overlooks one in ten. It marks columns and words that are on screen, and its words are
+    of the quality measured for real people. Given regions, it opens one at random, reads its first
+    rows, and labels just one of the mistakes. Given rows, it answers as `SimulatedOracle` does.
 
     Parameters
     ----------
@@ -36,11 +39,15 @@ class FairOracle(SimulatedOracle):
     most_rows : int, default=10
         The most rows that it reads in a turn.
     relevant : collection of str, or callable, optional
-        As in `SimulatedOracle`.
+        As in `SimulatedOracle`. If it is given, only those words are marked.
     noise : float, default=0
         The chance that it is wrong about a row, a word's class or whether a column matters.
     completeness : float, default=1
         The chance that it makes each mark that it could. At 0 it gives only labels.
+    ideal : bool, default=False
+        Whether to be an upper bound instead. It then overlooks nothing, marks only the most telling
+        words, and confirms a region's rows as a page. If those are all of one class and the rule
+        says another, it labels the rule too.
 
     Attributes
     ----------
@@ -51,7 +58,7 @@ class FairOracle(SimulatedOracle):
     --------
     >>> import xglkit as xk
     >>> X, y = xk.datasets.make_grid()
-    >>> person = FairOracle(y)
+    >>> person = FairOracle(y, ideal=True)
     >>> session = xk.Session(X, strategy="xgl-tree", labels={0: 1, 500: 0})
     >>> _ = xk.run(session, person, rounds=2, progress=False)
     >>> person.rows_read == len(session.labels) - 2
@@ -66,9 +73,11 @@ class FairOracle(SimulatedOracle):
         relevant: Collection[str] | Callable[[int], Collection[str]] | None = None,
         noise: float = 0.0,
         completeness: float = 1.0,
+        ideal: bool = False,
     ):
         super().__init__(y, relevant=relevant, noise=noise, completeness=completeness)
         self.most_rows = check_count("most_rows", most_rows)
+        self.ideal = ideal
 
     def answer(self, state: State, query: Query, rng: Generator) -> list[Feedback]:
         check_length(self._y, len(state.data))
@@ -82,6 +91,20 @@ class FairOracle(SimulatedOracle):
             return self._read_page(state, rows, shown, rng)
         return super().answer(state, Query(rows, shown), rng)
 
+    def _read_rows(self, page: dict[int, LabelValue], rng: Generator) -> dict[int, LabelValue]:
+        labels = super()._read_rows(page, rng)
+        if self.ideal:
+            return labels
+        return {row: page[row] if rng.random() < OVERLOOKED else c for row, c in labels.items()}
+
+    def _keywords(
+        self, state: State, labels: dict[int, LabelValue], rng: Generator
+    ) -> list[Feedback]:
+        if self.ideal or self.relevant is not None:
+            return super()._keywords(state, labels, rng)
+        known = {row: label for row, label in labels.items() if label in self._classes}
+        return [*careless_marks(state, self._background_of(state.data), known, rng)]
+
     def _open_a_region(
         self, state: State, regions: list[Explanation], rng: Generator
     ) -> list[Feedback]:
@@ -90,6 +113,11 @@ class FairOracle(SimulatedOracle):
             return []
         region = regions[rng.integers(len(regions))]
         rows = [row for row in region.rows if state.is_unlabelled[row]][: self.most_rows]
+        if not self.ideal:
+            page = dict(zip(rows, state.predictions_at(rows).tolist(), strict=True))
+            labels = self._read_rows(page, rng)
+            wrong = [Label(row, label) for row, label in labels.items() if label != page[row]]
+            return [wrong[rng.integers(len(wrong))]] if wrong else confirm_page(page)
         feedback = self._read_page(state, rows, [], rng)
         seen = {item.label for item in feedback if isinstance(item, Label)}
         is_refuted = len(seen) == 1 and region.prediction not in seen

@@ -34,7 +34,7 @@ class SimulatedOracle(Oracle):
     rows, and the cited columns that matter nowhere.
 
     Given regions, it is the XGL paper's user. It draws a region by a softmax over their numbers
-    of mistakes, and labels the mistake nearest the prototype, or a random row once none is left.
+    of mistakes, and labels the first mistake that it lists, or a random row once none is left.
 
     Given the pool to search, it is the guided-learning user, and labels a random row of the class
     with the fewest labels.
@@ -167,11 +167,11 @@ class SimulatedOracle(Oracle):
         self, state: State, rows: list[int], explanations: list[Explanation], rng: Generator
     ) -> list[Feedback]:
         page = dict(zip(rows, state.predictions_at(rows).tolist(), strict=True))
-        labels = {row: self._label(row, rng) for row in rows}
+        labels = self._read_rows(page, rng)
         feedback = confirm_page(page, labels)
         if not self.completeness:
             return feedback
-        marks = self._keywords(state, rows, rng)
+        marks = self._keywords(state, labels, rng)
         for each in (each for each in explanations if each.is_local and each.prototype in page):
             if not callable(self.relevant):
                 marks += self._useless_columns(state, each)
@@ -184,8 +184,14 @@ class SimulatedOracle(Oracle):
             self._background = Background(data, self._y)
         return self._background
 
-    def _keywords(self, state: State, rows: list[int], rng: Generator) -> list[Feedback]:
-        data = state.data
+    def _read_rows(self, page: dict[int, LabelValue], rng: Generator) -> dict[int, LabelValue]:
+        """Return the labels that this user gives to rows that are shown with a prediction."""
+        return {row: self._label(row, rng) for row in page}
+
+    def _keywords(
+        self, state: State, labels: dict[int, LabelValue], rng: Generator
+    ) -> list[Feedback]:
+        data, rows = state.data, list(labels)
         if not (shown := words_on_screen(data, rows)):
             return []
         if self.relevant is not None:
@@ -213,7 +219,8 @@ class SimulatedOracle(Oracle):
         row = explanation.prototype
         # A counterfactual also cites words that the row lacks.
         wrong = set(data.features_of(row, explanation.weights)) - set(self.relevant_in(data, row))
-        cited = (feature for feature in explanation.weights if feature in wrong)
+        asked = explanation.weights if explanation.questioned is None else explanation.questioned
+        cited = (feature for feature in asked if feature in wrong)
         return [feature for feature in cited if rng.random() < self.completeness]
 
     def _mistakes(self, state: State, query: Query, rng: Generator) -> list[int]:

@@ -20,12 +20,13 @@ from xglkit.oracles.terminal_prompt import (
     rows_and_class,
     say,
     split_command,
+    stands_by,
 )
 
 ROWS_LISTED = 10
 COMMANDS = """\
   open N              list the rows of region N      more      the next rows
-  drill N             split_command region N further         back      the whole pool again
+  drill N             split region N further         back      the whole pool again
   find TEXT           list the rows that hold TEXT   show ROW  a row in full
   label ROW... CLASS  label rows                     quit
   rule N CLASS        label all that the rule of region N selects"""
@@ -81,7 +82,8 @@ class Browser:
     def _overview(self, regions: list[Explanation]) -> None:
         self.regions, self.unlisted = regions, self.query.rows
         for number, region in enumerate(regions, 1):
-            say(f"[{number}] {region}\n  {row_line(self.state, region.prototype)}")
+            prototype = "" if region.keywords else f"\n  {row_line(self.state, region.prototype)}"
+            say(f"[{number}] {region.about(self.state.data)}{prototype}")
         if not regions:
             self._list(self.unlisted)
 
@@ -102,8 +104,9 @@ class Browser:
             raise InputError("This region has no rule. Open it and label its rows.")
         if (label := self.classes.find(name)) is not None:
             n_rows = self.state.data.select(region.rule).sum()
-            if confirm(f"Label the {n_rows:,} rows of '{region.rule}' as {label}?"):
-                self.feedback.append(RuleLabel(region.rule, label))
+            item, question = RuleLabel(region.rule, label), f"Label the {n_rows:,} rows of"
+            if confirm(f"{question} '{region.rule}' as {label}?") and stands_by(item, self.state):
+                self.feedback.append(item)
 
     def _region(self, number: str) -> Explanation:
         if not (number.isdecimal() and 1 <= int(number) <= len(self.regions)):

@@ -9,7 +9,7 @@ from xglkit.core.state import State
 from xglkit.feedback.base import Feedback
 from xglkit.feedback.features import Irrelevant, Relevant
 from xglkit.feedback.labels import Label, confirm_page
-from xglkit.oracles.terminal_prompt import Classes, rows_and_class
+from xglkit.oracles.terminal_prompt import Classes, rows_and_class, stands_by
 
 COMMANDS = """\
   ROW... CLASS       correct rows          skip ROW...       leave rows out
@@ -54,9 +54,10 @@ class PageForm:
             case ["never", *name] if name:
                 self._marks.append(Irrelevant(" ".join(name)).checked(data))
             case ["word", word, *name] if name:
-                data.isolate(data.check_features([word]))  # refuses a column now, not at the refit
+                data.isolate([data.keyword(word)])  # refuses a column now, not at the refit
                 if (label := self._classes.find(" ".join(name))) is not None:
-                    self._marks.append(Relevant(word, label))
+                    mark = Relevant(word, label).checked(data)
+                    self._marks += [mark] if stands_by(mark, self._state) else []
             case ["regions"] if self._query.regions:
                 for item in self._browse():
                     # Or confirming the page would give the row a second label.

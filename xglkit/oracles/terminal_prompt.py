@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from xglkit._utils.labels import LabelValue
 from xglkit._utils.printing import printable
+from xglkit.core.conflicts import contradictions
+from xglkit.core.events import Told
 from xglkit.core.state import State
+from xglkit.feedback.base import Feedback
 
 
 class Classes:
@@ -70,3 +73,12 @@ def row_line(state: State, row: int) -> str:
     """Return a row with the model's own prediction, since a rule is often wrong about one."""
     predicted = "" if state.model is None else f" [{state.predictions_at([row])[0]}]"
     return f"row {row}{predicted} {state.data.summary(row)}"
+
+
+def stands_by(item: Feedback, state: State) -> bool:
+    """Say what a mark or a rule goes against, if anything, and ask whether to give it even so."""
+    history = state.history.after(Told((item,), None))
+    found = [each for each in contradictions(history, state.data) if each.second == item]
+    for each in found:
+        say(str(each))
+    return not found or confirm("Give it all the same?")

@@ -17,7 +17,7 @@ from xglkit.oracles import SimulatedOracle
 from xglkit.papers.settings import Settings
 from xglkit.plots import plot_learning_curves
 from xglkit.session import Session
-from xglkit.strategies import XAL
+from xglkit.strategies import CAIPI
 
 FOLDS, ROUNDS = 5, 100
 COLOURS = np.array([[250, 250, 250], [20, 20, 20], [240, 228, 66], [0, 158, 115]], dtype=np.uint8)
@@ -64,7 +64,7 @@ def reproduce(settings: Settings) -> Report:
     curves, summaries = {}, {}
     for i, (rule, pixels) in enumerate(RULES.items()):
         relevant, lime = [images.columns[pixel] for pixel in pixels], Lime(len(pixels), 2000)
-        methods = {"labels alone": Method("uncertainty"), "caipi": Method(XAL(lime))}
+        methods = {"labels alone": Method("uncertainty"), "caipi": Method(CAIPI(lime))}
         result = settings.compare(
             images, y, estimator, methods=methods, start=3, relevant=relevant, explainer=lime
         )

@@ -19,6 +19,7 @@ from xglkit.oracles import SimulatedOracle
 from xglkit.papers.settings import Settings
 from xglkit.plots import plot_decision_surface, plot_learning_curves, plot_narrative_bias
 from xglkit.session import Session
+from xglkit.strategies import XGL
 
 FOLDS, ROUNDS = 10, 140
 #: A test fold has ten red points, so one cross-validation is too noisy to tell the thetas apart.
@@ -32,7 +33,8 @@ def reproduce(settings: Settings) -> Report:
     """Draw the paper's four figures, and answer its three questions."""
     X, y = make_grid(settings.seed)
     methods = {name: Method(name) for name in BASELINES} | {
-        name: Method("xgl", partial(SimulatedOracle, theta=theta)) for name, theta in THETAS.items()
+        name: Method(XGL(plain=True), partial(SimulatedOracle, theta=theta))
+        for name, theta in THETAS.items()
     }
     measures = {"clusters_found": clusters_found, "mistakes": mistakes}
     n_folds = check_count("--folds", settings.folds, minimum=2)

@@ -59,10 +59,12 @@ class RuleReader(Oracle):
 METHODS = {
     **{name: Method(name) for name in ("random", "uncertainty", "density", "guided")},
     **{
-        f"tree {t}": Method(XGLTree(Tree(steadiness=0)), partial(RuleReader, theta=t))
+        f"tree {t}": Method(XGLTree(Tree(steadiness=0), plain=True), partial(RuleReader, theta=t))
         for t in (100, 1)
     },
-    "list 100": Method(XGLRules(RuleList(steadiness=0)), partial(RuleReader, theta=100)),
+    "list 100": Method(
+        XGLRules(RuleList(steadiness=0), plain=True), partial(RuleReader, theta=100)
+    ),
     "passive": Method("passive"),
 }
 PLOTTED = ["random", "uncertainty", "density", "guided", "tree 100", "list 100", "passive"]

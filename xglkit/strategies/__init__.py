@@ -3,13 +3,15 @@
 from xglkit.strategies.activeml import ActiveML
 from xglkit.strategies.auto import Auto
 from xglkit.strategies.committee import QueryByCommittee
+from xglkit.strategies.explained import CAIPI, XAL
 from xglkit.strategies.human import XGL, Guided, HumanInitiated, XGLFigs, XGLRules, XGLTree
 from xglkit.strategies.machine import MachineInitiated, Random
 from xglkit.strategies.mixed import Mixed
 from xglkit.strategies.review import Review
-from xglkit.strategies.uncertainty import XAL, Density, Entropy, Margin, RankedBatch, Uncertainty
+from xglkit.strategies.uncertainty import Density, Entropy, Margin, RankedBatch, Uncertainty
 
 __all__ = [
+    "CAIPI",
     "XAL",
     "XGL",
     "ActiveML",

@@ -109,11 +109,7 @@ class _Results:
         # Uncertain rows, then exploratory. Each starts as if one in four had been a mistake.
         self._n_wrong, self._n_seen = np.ones(2), np.full(2, 4)
         self._oracle_explores, self._pause = False, 0
-        data = state.data
-        self._bounds = (
-            EXPLORATION[0],
-            np.clip(data.cache.get("flat", lambda: flatness(data)), *EXPLORATION),
-        )
+        self._bounds = (EXPLORATION[0], np.clip(flatness(state.data), *EXPLORATION))
         for turn in state.turns:
             if turn.query and turn.query.page:
                 self._add(state, turn, turn.query)

@@ -97,6 +97,10 @@ def flatness(data: Data) -> float:
     In many dimensions a row's twentieth neighbour is hardly farther than its first. No few labels
     cover such a pool, and being far from them says little.
     """
+    return data.cache.get("flatness", lambda: _flatness(data))
+
+
+def _flatness(data: Data) -> float:
     rng = generator(0, "flatness")
     rows = rng.permutation(at_most(N_COMPARED, data.sample, rng))
     spacing, reach = _scales(_squared_distances(data, rows[:N_PROBES], rows))

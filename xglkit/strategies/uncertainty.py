@@ -77,19 +77,6 @@ class Entropy(Uncertainty):
         return classifier_entropy(classifier, X)
 
 
-class XAL(Uncertainty):
-    """Ask about the least certain row, and explain it so that it can be corrected (CAIPI).
-
-    Parameters
-    ----------
-    explainer : str or Explainer, default="lime"
-    batch_size : int, default=1
-    """
-
-    def __init__(self, explainer: str | Explainer = "lime", *, batch_size: int = 1):
-        super().__init__(explainer, batch_size=batch_size)
-
-
 class Density(Uncertainty):
     """Ask about an uncertain row that is like many others (Settles and Craven 2008).
 

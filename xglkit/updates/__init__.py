@@ -9,6 +9,7 @@ from xglkit.updates.cotraining import CoTraining
 from xglkit.updates.counterexamples import Counterexamples
 from xglkit.updates.disable import Disable
 from xglkit.updates.keywords import Keywords
+from xglkit.updates.let_stand import LetStand
 from xglkit.updates.rule_labels import RuleLabels
 from xglkit.updates.suggestions import Suggestions
 from xglkit.updates.weights import Weights
@@ -16,16 +17,8 @@ from xglkit.updates.zero_shot import ZeroShot
 
 #: The updates of a session that names none. Between them they handle all built-in feedback.
 DEFAULT_UPDATES = (
-    *(
-        "zero-shot",
-        "suggestions",
-        "counterexamples",
-        "rule-labels",
-        "keywords",
-        "ratings",
-        "rewording",
-    ),
-    *("disable", "signs", "weights"),
+    *("zero-shot", "suggestions", "let-stand", "counterexamples", "rule-labels", "keywords"),
+    *("ratings", "rewording", "disable", "signs", "weights"),
 )
 
 
@@ -40,6 +33,7 @@ __all__ = [
     "Counterexamples",
     "Disable",
     "Keywords",
+    "LetStand",
     "Penalty",
     "Ratings",
     "Rewording",

@@ -49,7 +49,7 @@ class CoTraining(Update):
         evidence = dict.fromkeys((word, item.label) for item in feedback for word in item.features)
         state.data.isolate([word for word, _ in evidence])  # refuses what is not a word
         for word, label in evidence:
-            votes[:, classes.index(label)] += state.data.amounts(word)[rows]
+            votes[:, classes.index(label)] += state.data.having(word)[rows]
         by_keywords, is_free = models.margins(votes)[:, :-1], np.ones(len(rows), dtype=bool)
 
         def label_surest(recipe: Recipe, margins: np.ndarray, labels: list[Any]) -> Recipe:

@@ -1,20 +1,27 @@
 """Words as evidence for a class."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from xglkit._utils.errors import check_count, check_number
-from xglkit._utils.labels import LabelValue
+from xglkit._utils.inputs import take
 from xglkit.core.interfaces import Update
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
+from xglkit.data.base import Data
+from xglkit.feedback.evidence import Votes, keyword_trust
 from xglkit.feedback.features import Relevant
 
 #: The most that a text weighs for holding a keyword, where a labelled row weighs 1.
 MATCH_WEIGHT = 0.1
+#: The weight of a text without keywords, which keeps the prediction that it had.
+ANCHOR_WEIGHT = 0.05
+#: A word weighs its trust to this power, since even a light example moves a flexible model.
+POWER, LEAST_WEIGHT = 4, 0.002
+#: The trust at which the texts that hold a word are added.
+ENOUGH_TRUST = 0.8
 
 
 class Keywords(Update):
@@ -22,12 +29,14 @@ class Keywords(Update):
 
     The word alone becomes an example of its class. Through the texts, the model also learns the
     words that go with it. A text with keywords of several classes is left out, and a class's texts
-    never outweigh its other examples.
+    never outweigh its other examples. As many texts without keywords keep their predictions.
+
+    People often mark words that say little, so each weighs by how well the labels bear it out.
 
     Parameters
     ----------
     weight : float, default=1
-        The weight of a one-word example, where a labelled row weighs 1.
+        The weight of a one-word example that is trusted in full, where a labelled row weighs 1.
     most_rows : int, default=500
         The most texts to add, shared equally between the classes that have keywords.
     """
@@ -39,33 +48,41 @@ class Keywords(Update):
         self.most_rows = check_count("most_rows", most_rows, minimum=0)
 
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
-        evidence = dict.fromkeys((word, item.label) for item in feedback for word in item.features)
-        if not evidence:
+        marks = list(dict.fromkeys((w, item.label) for item in feedback for w in item.features))
+        if not marks:
             return recipe
-        words, labels = zip(*evidence, strict=True)
-        recipe = recipe.add(state.data.isolate(words), labels, weights=self.weight)
+        data, (words, labels) = state.data, map(np.array, zip(*marks, strict=True))
+        examples, holds = data.isolate(words.tolist()), np.array([data.having(w) for w, _ in marks])
+        votes = [Votes.on(mask, c, state.labels) for mask, (_, c) in zip(holds, marks, strict=True)]
+        # With no label to go by, the marks are all that there is.
+        trust = keyword_trust(votes) if state.labels else np.ones(len(marks))
+        kept = np.flatnonzero([not each.outvote_keyword for each in votes])
+        weights = self.weight * np.maximum(trust[kept] ** POWER, LEAST_WEIGHT)
+        marked = recipe.add(take(examples, kept), labels[kept], weights=weights)
 
         # One order for all turns, so that the sample stays the same as rows get labelled.
-        order = rng.permutation(state.data.sample)
+        order = rng.permutation(data.sample)
         order = order[~np.isin(order, [*recipe.rows, *state.history.audit])]
-        for label, holds in _holders(state, evidence):
-            rows = np.sort(order[holds[order]][: self.most_rows // len(set(labels))])
-            if len(rows):
-                weight = min(MATCH_WEIGHT, recipe.weights[recipe.labels == label].sum() / len(rows))
-                recipe = recipe.add(state.data.take(rows), label, rows=rows, weights=weight)
+        trust = np.where((trust >= ENOUGH_TRUST) & ~np.isin(words, list(state.unseen)), trust, 0)
+        extended = self._with_holders(marked, data, order, holds[:, order] * trust[:, None], labels)
+        # Texts of one class alone would draw all the others to it too.
+        rows = order[~holds[:, order].any(axis=0)][: len(extended.rows) - len(marked.rows)]
+        if not len(rows) or (model := recipe.fit()) is None:
+            return extended
+        predicted = State(data, state.history, model).predictions_at(rows)
+        return extended.add(data.take(rows), predicted, rows=rows, weights=ANCHOR_WEIGHT)
+
+    def _with_holders(
+        self, recipe: Recipe, data: Data, rows: np.ndarray, support: np.ndarray, labels: np.ndarray
+    ) -> Recipe:
+        """Add the rows that have keywords of one class. `support` has a line for each keyword."""
+        classes = np.unique(labels)
+        by_class = np.array([support[labels == label].max(axis=0) for label in classes])
+        by_class *= np.count_nonzero(by_class, axis=0) == 1
+        for label, trust in zip(classes.tolist(), by_class, strict=True):
+            if len(at := np.flatnonzero(trust)[: self.most_rows // len(classes)]):
+                most = min(MATCH_WEIGHT, recipe.weights[recipe.labels == label].sum() / len(at))
+                recipe = recipe.add(
+                    data.take(rows[at]), label, rows=rows[at], weights=most * trust[at]
+                )
         return recipe
-
-
-def _holders(
-    state: State, evidence: Iterable[tuple[str, LabelValue]]
-) -> Iterator[tuple[LabelValue, np.ndarray]]:
-    """Yield each class with the mask of the rows that hold its keywords and no others."""
-    by_class: dict[LabelValue, list[str]] = {}
-    for word, label in evidence:
-        if word not in state.unseen:
-            by_class.setdefault(label, []).append(word)
-    data = state.data
-    holds = np.array([data.having_any(words) for words in by_class.values()])
-    is_of_one_class = holds.sum(axis=0) == 1
-    for label, mask in zip(by_class, holds, strict=True):
-        yield label, mask & is_of_one_class

@@ -12,13 +12,15 @@ from xglkit.core.interfaces import Update
 from xglkit.core.recipe import Recipe
 from xglkit.core.state import State
 from xglkit.feedback.base import Feedback
+from xglkit.feedback.evidence import Votes
 from xglkit.feedback.labels import RuleLabel
 
 
 class RuleLabels(Update):
     """Train on the rows that a `RuleLabel` selects, at a lower weight than a person's labels.
 
-    A row's own label always wins. Where rules overlap, the later one wins.
+    A row's own label always wins. Where rules overlap, the later one wins. A rule weighs less for
+    each label that goes against it.
 
     Parameters
     ----------
@@ -44,7 +46,8 @@ class RuleLabels(Update):
             rows = np.sort(order[selected[order]][: self.most_rows])
             if len(rows) < self.most_rows:  # the sample of a large pool may miss a rare rule
                 rows = at_most(self.most_rows, np.flatnonzero(selected), rng)
-            recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=self.weight)
+            weight = self.weight * _trust(item, state)
+            recipe = recipe.add(state.data.take(rows), item.label, rows=rows, weights=weight)
         return recipe
 
 
@@ -54,7 +57,11 @@ def claims(feedback: Iterable[Feedback], state: State) -> Iterator[tuple[RuleLab
         return
     free = np.ones(len(state.data), dtype=bool)
     free[[*state.labels, *state.history.audit]] = False
-    for item in reversed(rules):
+    for item in (each for each in reversed(rules) if _trust(each, state)):
         selected = state.data.select(item.rule) & free
         free &= ~selected
         yield item, selected
+
+
+def _trust(item: RuleLabel, state: State) -> float:
+    return Votes.on(state.data.select(item.rule), item.label, state.labels).rule_trust

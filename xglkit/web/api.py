@@ -16,6 +16,8 @@ from xglkit._utils.plugins import resolve
 from xglkit._utils.records import encode
 from xglkit.core.interfaces import Explainer
 from xglkit.core.query import ROWS_KEPT
+from xglkit.core.state import State
+from xglkit.explainers.medoids import MANY_CLASSES
 from xglkit.exports.folder import export_files
 from xglkit.io.schema import columns_of
 from xglkit.project.session import ProjectSession
@@ -194,11 +196,13 @@ def regions(bench: Bench, explainer: str | None = None, within: str | None = Non
             region = bench.region(within)
             # A tree finds nothing to cut where the model says the same of every row.
             is_mixed = len(set(state.predict(region.rows).columns)) > 1
-            found = session.explain(explainer or ("tree" if is_mixed else "medoids"), region)
+            found = session.explain(
+                explainer or (_usual_overview(state) if is_mixed else "medoids"), region
+            )
         else:
             query = None if explainer else session.ask()
             own = query.regions if query and not query.page else []
-            found = own or session.explain(explainer or "tree")
+            found = own or session.explain(explainer or _usual_overview(state))
         shown = [replies.region(state, each) | {"id": bench.keep(each)} for each in found]
     return {"regions": shown, "status": replies.status(state)}
 
@@ -259,6 +263,11 @@ def export(bench: Bench, name: str) -> Response:
         raise unknown("export", name, files)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(files[name](), headers=headers, media_type="application/octet-stream")
+
+
+def _usual_overview(state: State) -> str:
+    """Name the global explainer that reads best. Rules suit only tables with few classes."""
+    return "medoids" if state.data.embeds or len(state.classes) > MANY_CLASSES else "tree"
 
 
 def _unused_cells(session: Session, row: int) -> dict[str, str]:

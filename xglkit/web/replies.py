@@ -163,7 +163,11 @@ def region(state: State, shown: Explanation) -> Json:
         "n_rows": round(shown.coverage * len(state.data)) if shown.coverage else len(shown.rows),
         "example": rows(state, [shown.prototype])[0],
         "n_unlabelled": int(state.is_unlabelled[shown.rows].sum()),
-        "typical": shown.rows[:N_TYPICAL],
+        "title": shown.title if shown.keywords else None,
+        "typical": shown.typical or shown.rows[:N_TYPICAL],
+        "excerpts": [
+            state.data.excerpt(row, shown.keywords) for row in shown.typical if shown.keywords
+        ],
         "exact": shown.rule is not None and is_exact(state.data, shown.rule, shown.rows),
     }
 

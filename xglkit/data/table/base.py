@@ -25,6 +25,9 @@ class Table(TableFeatures, TableDisplay, Data):
     text : list of str, optional
         The columns that hold free text. By default, those whose values are several words long
         and rarely repeat.
+    groups : list of lists of str, optional
+        Columns that explanations and counterexamples vary together, such as a latitude and a
+        longitude. The dummy columns of one category are found without this.
 
     Examples
     --------

@@ -20,6 +20,8 @@ MOST_LEVELS_ENCODED = 1000
 #: Median absolute deviations beyond which a number has no say in its column's scale.
 OUTLYING = 50
 MOST_LEVELS_IN_RULES = 30
+#: The shares of a pool that a number's tails hold, and the fewest rows that make one.
+TAILS, LEAST_IN_A_TAIL = (0.01, 0.05), 10
 
 
 class Column(ABC):
@@ -39,6 +41,10 @@ class Column(ABC):
     @abstractmethod
     def conditions(self, row: int) -> list[Condition]:
         """Return the conditions that select the bin that a row is in."""
+
+    def is_like(self, row: int, others: np.ndarray) -> np.ndarray:
+        """Tell which of some rows meet the `conditions` of a row."""
+        return self.bins.take(others) == self.bins[row]
 
     def describe(self, row: int) -> str:
         """Name the bin that a row is in."""
@@ -114,9 +120,17 @@ class NumberColumn(Column):
         index = int(self.bins[row])
         if index < 0:
             return [Condition(self.name, "is", None)]
+        if tail := self._tail_of(row):
+            return [tail]
         lower = [Condition(self.name, ">", edge) for edge in self._edges[:index][-1:]]
         upper = [Condition(self.name, "<=", edge) for edge in self._edges[index:][:1]]
         return lower + upper or [Condition(self.name, "is not", None)]
+
+    def is_like(self, row: int, others: np.ndarray) -> np.ndarray:
+        if (tail := self._tail_of(row)) is None:
+            return super().is_like(row, others)
+        values, bound = self.values.take(others), self._bound(tail)
+        return values > bound if tail.operator == ">" else values <= bound
 
     def describe(self, row: int) -> str:
         if self._is_one_value[int(self.bins[row])]:
@@ -174,6 +188,28 @@ class NumberColumn(Column):
             return Condition(self.name, "is not", None), Condition(self.name, "is", None)
         edge = self._roundest(values[below], values[above])
         return Condition(self.name, "<=", edge), Condition(self.name, ">", edge, or_missing=True)
+
+    def _tail_of(self, row: int) -> Condition | None:
+        """Return the farthest tail that a row is in, since a quartile would hide what is rare."""
+        value = self.values[row]
+        for tail in self._tails:
+            if value > self._bound(tail) if tail.operator == ">" else value <= self._bound(tail):
+                return tail
+        return None
+
+    @cached_property
+    def _tails(self) -> list[Condition]:
+        tails = []
+        for operator, index, sign in ((">", len(self._edges), -1), ("<=", 0, 1)):
+            # From the outside in. In a column of mostly zeros, these are the other values.
+            outer = np.sort(self.values[(self.bins == index) & np.isfinite(self.values)])[::sign]
+            for share in TAILS:
+                n_rows = int(min(share * len(self.values), len(outer) / 2))
+                beyond = outer[n_rows:][outer[n_rows:] != outer[max(n_rows - 1, 0) :][:1]]
+                if n_rows >= LEAST_IN_A_TAIL and len(beyond):
+                    edge = self._roundest(*sorted([outer[n_rows - 1], beyond[0]]))
+                    tails.append(Condition(self.name, operator, edge))
+        return tails
 
     @cached_property
     def _is_one_value(self) -> dict[int, bool]:

@@ -17,6 +17,7 @@ from xglkit.data.presence import draw_removals
 from xglkit.data.rules import Condition, Rule
 from xglkit.data.table.display import spell_cell
 from xglkit.data.table.encoding import TableEraser
+from xglkit.data.table.groups import dummy_groups
 from xglkit.data.table.pool import TablePool, unquoted
 from xglkit.data.text.words import (
     Document,
@@ -37,6 +38,22 @@ class TableFeatures(TablePool, Features):
     def is_word(self, feature: str) -> bool:
         return feature not in self._keys
 
+    def group_of(self, feature: str) -> tuple[str, ...]:
+        return self._groups.get(feature, (feature,))
+
+    def keyword(self, name: Any) -> str:
+        if self._text is None or str(name) in self._keys:
+            return self._check_column(name)
+        return self._word_feature(self._text.keyword(name))
+
+    def is_phrase(self, feature: str) -> bool:
+        return bool(self._text and self.is_word(feature) and self._text.is_phrase(feature))
+
+    def having(self, feature: str) -> np.ndarray:
+        if self._text is None or not self.is_word(feature):
+            return np.zeros(len(self), dtype=bool)
+        return self._text.having(feature)
+
     def rule_for(self, row: int, feature: str) -> Rule | None:
         if column := self._columns.get(feature):
             return Rule(column.conditions(row))
@@ -50,9 +67,10 @@ class TableFeatures(TablePool, Features):
     def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
         donors = rng.integers(len(self), size=(len(self.columns), n), dtype=np.int32)
         donors[:, 0] = row
+        donors = donors[self._leaders]
         same = np.empty(donors.shape, dtype=bool)
         for i, column in enumerate(self._columns.values()):
-            same[i] = column.bins.take(donors[i]) == column.bins[row]
+            same[i] = column.is_like(row, donors[i])
         changed = 1 - share_kept(same.T) if len(same) else np.zeros(n)
         column_distances = np.sqrt(changed) / KERNEL_WIDTH
 
@@ -75,7 +93,8 @@ class TableFeatures(TablePool, Features):
             rng = generator(seed, "vary", row)
             for j, (name, column) in enumerate(self._columns.items()):
                 if name in names:
-                    donors[j, i * n : (i + 1) * n] = column.donors(row, n, rng)
+                    together = self._leaders == self._leaders[j]
+                    donors[together, i * n : (i + 1) * n] = column.donors(row, n, rng)
             for key, values in texts.items():
                 erased = erase_words([values[i]], self._words_among(names))[0]
                 values[i] = "" if str(key) in names else erased
@@ -144,6 +163,10 @@ class TableFeatures(TablePool, Features):
         by_word = self._text.axes(rows, target) if self._text else []
         return axes + [replace(axis, feature=self._word_feature(axis.feature)) for axis in by_word]
 
+    def axis_of(self, column: str, rows: np.ndarray) -> Axis:
+        """Return the direction in which a rule may cut some rows by a number or a date."""
+        return self._columns[column].axes(rows)[0]
+
     def meets(self, condition: Condition) -> np.ndarray:
         if self._text and condition.operator in ("has", "lacks"):
             return self._text.meets(replace(condition, feature=unquoted(str(condition.feature))))
@@ -197,6 +220,20 @@ class TableFeatures(TablePool, Features):
             values = column.series.array.take(rows)
             cells[self._keys[name]] = pd.Series(values, dtype=column.series.dtype, copy=False)
         return self._as_input(pd.DataFrame({key: cells[key] for key in self._keys.values()}))
+
+    @cached_property
+    def _groups(self) -> dict[str, tuple[str, ...]]:
+        named = {name for group in self._named_groups for name in group}
+        others = {name: column for name, column in self._columns.items() if name not in named}
+        return {
+            name: each for each in (*self._named_groups, *dummy_groups(others)) for name in each
+        }
+
+    @cached_property
+    def _leaders(self) -> np.ndarray:
+        """For each column, the position of the first of its group."""
+        position = {name: i for i, name in enumerate(self.columns)}
+        return np.array([position[self.group_of(name)[0]] for name in self.columns], dtype=int)
 
     @cached_property
     def _block(self) -> np.ndarray | None:

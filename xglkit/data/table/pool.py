@@ -12,7 +12,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit._utils.errors import InputError, unknown
-from xglkit._utils.inputs import Inputs, Rows
+from xglkit._utils.inputs import Inputs, Rows, as_list
 from xglkit._utils.limits import MOST_COLUMNS, check_limit
 from xglkit.data.adapting import encoded_if_needed
 from xglkit.data.pool import Pool
@@ -33,7 +33,13 @@ class TablePool(Pool):
 
     default_C = 3.0
 
-    def __init__(self, X: Any, text: Sequence[Hashable] | None = None):
+    def __init__(
+        self,
+        X: Any,
+        text: Sequence[Hashable] | None = None,
+        *,
+        groups: Iterable[Sequence[Hashable]] = (),
+    ):
         self._is_array = not hasattr(X, "columns")
         way_out = "Leave some out, or pass a sparse matrix."
         check_limit(np.shape(X)[1], MOST_COLUMNS, "X", "columns", way_out)
@@ -53,6 +59,10 @@ class TablePool(Pool):
             if key not in self._text_keys
         }
         self.columns = tuple(self._columns)
+        self._named_groups = [tuple(map(self._check_column, as_list(group))) for group in groups]
+        grouped = [name for group in self._named_groups for name in group]
+        if len(set(grouped) & self._columns.keys()) < len(grouped):
+            raise InputError("A column can be in only one of `groups`, and a text column in none.")
         self._given = frame.copy(deep=False)
         for key in self._text_keys:
             frame[key] = frame[key].astype("str").fillna("")
@@ -77,7 +87,7 @@ class TablePool(Pool):
     def like(self, X: Any) -> Self:
         keys = list(self._keys.values())
         frame = as_frame(np.asarray(X) if self._is_array else X, keys)[keys]
-        return type(self)(self._as_input(frame), text=self._text_keys)
+        return type(self)(self._as_input(frame), text=self._text_keys, groups=self._named_groups)
 
     def subset(self, rows: Rows) -> Self:
         return self.like(self._given.iloc[rows])

@@ -9,7 +9,7 @@ from sklearn.frozen import FrozenEstimator
 
 from xglkit._utils.inputs import Inputs
 from xglkit.data.features import CELLS_AT_ONCE, Neighbours
-from xglkit.data.text.words import Document, erase_words, is_unspaced, terms
+from xglkit.data.text.words import Document, erase_words, is_unspaced, terms, words
 from xglkit.models.pipelines import split, transform
 from xglkit.models.scores import probabilities
 from xglkit.models.transform_cache import is_stock_vectoriser, weighed
@@ -25,6 +25,8 @@ def score_in_vector_space(model: Any, text: str, neighbours: Neighbours) -> np.n
     checked = neighbours.inputs(slice(N_CHECKED))
     if steps and getattr(getattr(steps[0], "func", None), "func", None) is erase_words:
         eraser = steps.pop(0)
+        if any(len(words(each)) > 1 for each in eraser.func.keywords["erased"]):
+            return None
         by_word, checked = eraser.transform(by_word), eraser.transform(checked)
     if not steps or not _counts_single_words(steps[0], text):
         return None

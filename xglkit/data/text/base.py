@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from xglkit._utils import html
 from xglkit._utils.errors import InputError, unknown
@@ -23,19 +24,24 @@ from xglkit.data.text.bag_of_words import score_in_vector_space
 from xglkit.data.text.word_index import WordIndex
 from xglkit.data.text.words import (
     Document,
+    as_feature,
     as_texts,
     erase_words,
+    has_phrase,
     replace_word,
     toggle_words,
     words,
 )
+
+#: What is left of "don't" or "we'll" on either side of the apostrophe, and verbs like them.
+_CONTRACTIONS = {"aren", "did", "didn", "does", "doesn", "don", "hasn", "isn", "ll", "ve", "wasn"}
 
 
 class Text(Data):
     """A pool of texts in any script.
 
     A feature is a word, in lower case, wherever it occurs in a text. In scripts written without
-    spaces it is a character. Varying a word removes it.
+    spaces it is a character. Varying a word removes it. Feedback may also name a phrase.
 
     Parameters
     ----------
@@ -149,7 +155,7 @@ class Text(Data):
 
     def axes(self, rows: np.ndarray, target: np.ndarray) -> list[Axis]:
         vectors = self.vectors_at(rows)
-        columns = telling_columns(vectors, target)
+        columns = self._content_words[telling_columns(vectors[:, self._content_words], target)]
         present = (vectors[:, columns] != 0).toarray().T
         return [
             Axis(word, values, partial(_cut, word))
@@ -159,10 +165,7 @@ class Text(Data):
     def meets(self, condition: Condition) -> np.ndarray:
         if condition.operator not in ("has", "lacks"):
             raise InputError(f"'{condition}' does not apply to text. Use 'has' or 'lacks'.")
-        word = str(condition.feature).lower()
-        if word not in self._column_of:
-            raise unknown("word", condition.feature, self._column_of)
-        mask = self._index.having(word)
+        mask = self.having(self.check_features([condition.feature])[0])
         return mask if condition.operator == "has" else ~mask
 
     def vector_features(self) -> np.ndarray:
@@ -172,11 +175,29 @@ class Text(Data):
         return (json.dumps(text).encode() for text in self.X)
 
     def features_named(self, name: Any, row: int | None) -> Iterable[str]:
-        found = words(str(name))
-        known = self._column_of if row is None else Document(self.X[row]).words
-        if not found or any(word not in known for word in found):
-            raise unknown("word" if row is None else f"word in row {row}:", name, known)
-        return found
+        feature = self.keyword(name)
+        if row is None and not self.having(feature).any():
+            raise unknown("word", name, self._column_of)
+        if row is not None and not has_phrase(self.X[row], words(feature)):
+            raise unknown(f"word in row {row}:", name, Document(self.X[row]).words)
+        return [feature]
+
+    def keyword(self, name: Any) -> str:
+        if not (feature := as_feature(str(name))):
+            raise InputError(f"{name!r} holds no word.")
+        return feature
+
+    def is_phrase(self, feature: str) -> bool:
+        return len(words(feature)) > 1
+
+    def having(self, feature: str) -> np.ndarray:
+        phrase = words(feature)
+        if not all(word in self._column_of for word in phrase):
+            return np.zeros(len(self), dtype=bool)
+        mask = np.logical_and.reduce([self._index.having(word) for word in phrase])
+        if len(phrase) > 1:
+            mask[mask] = [has_phrase(text, phrase) for text in self.X[mask]]
+        return mask
 
     def fit_encoder(self) -> Any:
         return self._index.encoder
@@ -201,8 +222,20 @@ class Text(Data):
         return self.encoder.vocabulary_
 
     @cached_property
+    def _content_words(self) -> np.ndarray:
+        """The columns that are no stop word, or all if there is none."""
+        found = np.flatnonzero([not is_stop_word(word) for word in self._vocabulary])
+        return found if len(found) else np.arange(len(self._vocabulary))
+
+    @cached_property
     def _vocabulary(self) -> np.ndarray:
         return self.encoder.get_feature_names_out()
+
+
+def is_stop_word(word: str) -> bool:
+    """Tell whether a word is too common in English, or too short, to say what a text is about."""
+    is_fragment = word.isascii() and (word in _CONTRACTIONS or len(word) < 2 + word.isdigit())
+    return is_fragment or word in ENGLISH_STOP_WORDS
 
 
 def _cut(word: str, below: int, above: int) -> tuple[Condition, Condition]:

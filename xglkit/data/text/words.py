@@ -41,6 +41,11 @@ def is_unspaced(text: str) -> bool:
     return not text.isascii() and _patterns().pair.search(text) is not None
 
 
+def as_feature(name: str) -> str:
+    """Return the one spelling of a word or a phrase."""
+    return re.sub(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])", "", " ".join(words(name)))
+
+
 def as_texts(values: Iterable[Any]) -> np.ndarray:
     """Return an array of strings in which a gap is an empty text."""
     return np.array([str(value) if isinstance(value, str) else "" for value in values], object)
@@ -52,7 +57,7 @@ def text_column(X: Any, name: str) -> np.ndarray:
 
 
 def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
-    """Return the texts without these words."""
+    """Return the texts without these words and phrases."""
     texts, plain = as_texts(texts), "|".join(sorted(filter(_ASCII_WORD.fullmatch, erased)))
     pattern = re.compile(rf"\b(?:{plain})\b" if plain else "(?!)", re.ASCII | re.IGNORECASE)
     for i, text in enumerate(texts):
@@ -61,7 +66,17 @@ def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
         else:
             pieces = Document(text).pieces()
             texts[i] = "".join(" " if word in erased else piece for piece, word in pieces)
+    phrases = [found for found in map(words, sorted(erased)) if len(found) > 1]
+    for i in range(len(texts) if phrases else 0):
+        # Again and again, since taking one out may bring the words of another together.
+        while phrase := next((each for each in phrases if has_phrase(texts[i], each)), None):
+            texts[i] = Document(texts[i]).without(phrase)
     return texts
+
+
+def has_phrase(text: str, phrase: Sequence[str]) -> bool:
+    """Tell whether a text has these words in a row."""
+    return phrase[0] in _fold(text) and f" {' '.join(phrase)} " in f" {' '.join(words(text))} "
 
 
 def replace_word(texts: Iterable[Any], word: str, replacement: str) -> np.ndarray:
@@ -121,6 +136,14 @@ class Document:
         pieces = np.tile(self._pieces, (len(kept), 1))
         pieces[:, 1::2][~stays] = " "  # not "", which could join the words on either side
         return np.array(["".join(text) for text in pieces.tolist()], dtype=object)
+
+    def without(self, phrase: list[str]) -> str:
+        """Return the text less each run of these words."""
+        pieces, length = self._pieces.copy(), len(phrase)
+        for first in range(len(self._folded)):
+            if self._folded[first : first + length] == phrase:
+                pieces[2 * first + 1 : 2 * (first + length)] = " "
+        return "".join(pieces)
 
     def pieces(self) -> Iterator[tuple[str, str | None]]:
         """Yield the text piece by piece, each with the word that it is, or None between words."""

@@ -20,10 +20,9 @@ export function cards(regions, status, { parent, markOf = () => null } = {}) {
       { href: `#region/${region.id}`, "--colour": colour(region.prediction, status) },
       h("div.line.spread", chip(region.prediction, status), mark && h("span.badge", mark)),
       status.images && h("div.strip", region.typical.map(thumbnail)),
-      region.rule &&
-        (status.images
-          ? h("small", `Brightness: ${region.rule.text}`)
-          : conditions(region.rule, region.exact)),
+      region.title
+        ? h("h2", region.title)
+        : region.rule && !status.images && conditions(region.rule, region.exact),
       region.summary && h("p", region.summary),
       region.notes.map((note) => !shared.includes(note) && h("small", note)),
       h(
@@ -32,15 +31,10 @@ export function cards(regions, status, { parent, markOf = () => null } = {}) {
         meter(region.coverage ?? 0),
         fidelity(region),
       ),
-      !status.images &&
-        h(
-          "div.prototype",
-          h("small", `Typical: row ${region.prototype}`),
-          excerpt(region.example, status, region.rule),
-        ),
+      !status.images && h("div.stack.tight.prototype", examples(region, status)),
     );
   };
-  const grid = h("div.regions", inTurns(regions).map(card));
+  const grid = h("div.regions", regions.map(card));
   const element = h(
     "div.stack",
     shared.map((note) => h("p.note", note)),
@@ -64,10 +58,9 @@ export function fidelity({ fidelity, baseline, prediction }) {
   return h("small", { title }, `Fidelity ${percent(fidelity)}`, guess);
 }
 
-/** The largest region of each class, then the second largest, so that rare classes are in sight. */
-function inTurns(regions) {
-  const bySize = regions.toSorted((a, b) => b.n_rows - a.n_rows);
-  const rank = (region) =>
-    bySize.filter((each) => each.prediction === region.prediction).indexOf(region);
-  return bySize.toSorted((a, b) => rank(a) - rank(b));
+function examples({ excerpts, prototype, example, rule }, status) {
+  const marked = ([text, isKeyword]) => (isKeyword ? h("mark", text) : text);
+  return excerpts.length
+    ? excerpts.map((pieces) => h("p.excerpt", { dir: "auto" }, pieces.map(marked)))
+    : [h("small", `Typical: row ${prototype}`), excerpt(example, status, rule)];
 }

@@ -42,7 +42,7 @@ export async function regionView(id) {
       ? [
           trail(outer.parent),
           " › ",
-          h("a", { href: `#region/${outer.id}` }, outer.rule?.text ?? "Region"),
+          h("a", { href: `#region/${outer.id}` }, outer.title ?? outer.rule?.text ?? "Region"),
         ]
       : [];
   const labelIt = async () =>
@@ -61,6 +61,7 @@ export async function regionView(id) {
           region.rule && h("button", { onclick: labelIt }, "Label the whole rule", kbd("r")),
         ),
       ),
+      region.title && h("h2", region.title),
       region.rule && conditions(region.rule, region.exact),
       h("p.line", size(region, status), fidelity(region)),
       isSampled(status) && h("small", "A sample of its rows is listed. Search covers them all."),
