@@ -51,7 +51,7 @@ def test_regions_partition_the_pool_and_report_true_figures(task, explainer):
         assert region.fidelity == np.mean(inside == region.prediction)
         assert region.fidelity == inside.value_counts(normalize=True).max()
         assert region.baseline == np.mean(inside == predicted.mode()[0])
-        assert str(region).startswith(f"{region.rule} -> {region.prediction}")
+        assert str(region).startswith(f"{region.title} -> {region.prediction}")
     assert sum(region.coverage * region.fidelity for region in regions) > 0.7
 
 

@@ -43,6 +43,7 @@ class BoostedTrees:
     def fit(self, X: Any, codes: np.ndarray, weights: np.ndarray, scores: np.ndarray) -> None:
         """Grow the trees."""
         (n_rows, n_classes), Z = scores.shape, self._select(X)
+        self._n_lines = by_line(scores).shape[1]
         rng, rate = np.random.RandomState(0), LEARNING_RATE * (1 - 1 / n_classes)
         for i in range(min(N_TREES, n_rows // ROWS_A_TREE + 4) if Z.size else 0):
             p = softmax(scores, axis=1)
@@ -69,7 +70,9 @@ class BoostedTrees:
     def scores(self, X: Any) -> Any:
         """Return what the trees add to the decision scores of some rows."""
         Z = self._select(X)
-        return sum((steps[tree.apply(Z)] for tree, steps in self._trees), np.zeros((len(Z), 1)))
+        return sum(
+            (steps[tree.apply(Z)] for tree, steps in self._trees), np.zeros((len(Z), self._n_lines))
+        )
 
     def _select(self, X: Any) -> np.ndarray:
         return np.ascontiguousarray(dense(X[:, self._inputs]), dtype=np.float32)
