@@ -126,7 +126,7 @@ def test_regions_come_when_doubts_run_dry_and_pause_if_they_are_passed_over():
 def test_the_fair_person_knows_nothing_of_the_rows_that_it_has_not_read(people, strategy):
     def taught(y):
         session = xk.Session(people.X, strategy=strategy, labels=people.start())
-        person = xk.FairOracle(y, most_rows=4, relevant=["age", "job"])
+        person = xk.FairOracle(y, most_rows=4, relevant=["age", "job"], ideal=True)
         run(session, person, 3)
         assert person.rows_read == len(session.labels) - 6 <= 12
         return session
@@ -144,14 +144,14 @@ def test_the_fair_person_passes_the_contract():
 def test_the_fair_person_labels_a_rule_that_every_row_read_refutes():
     X = np.arange(40.0)[:, None]
     session = xk.Session(X, strategy="xgl-tree", labels={0: "a", 39: "b"})
-    run(session, xk.FairOracle(["b"] * 20 + ["a"] * 20), 1)
+    run(session, xk.FairOracle(["b"] * 20 + ["a"] * 20, ideal=True), 1)
     [verdict] = of_kind(session, xk.RuleLabel)
     assert (str(verdict.rule), verdict.label) in [("x0 <= 19", "b"), ("x0 > 19", "a")]
 
 
 def test_only_telling_words_of_the_rows_read_are_marked(texts):
     session = xk.Session(texts.X, strategy=Auto(page_size=2), labels=texts.start())
-    run(session, xk.FairOracle(texts.y), 3)
+    run(session, xk.FairOracle(texts.y, ideal=True), 3)
     for turn in session.state.turns:
         on_screen = " ".join(texts.X[row] for row in turn.query.rows).lower()
         for mark in (item for item in turn.feedback if isinstance(item, xk.Relevant)):

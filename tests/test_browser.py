@@ -164,7 +164,7 @@ def test_a_table_from_no_labels_to_a_model(user, command):
     user.sees("Roughly")
     page.get_by_role("combobox", name="Regions").select_option("Exact rules: a tree")
     expect(page.locator(".region", has_text="Roughly")).to_have_count(0)
-    user.press("j")
+    user.press(*"j" * page.locator(".region").count())  # the last is the surest, and a large one
     user.go("Enter", "Region predicted")
     for line in page.locator("[data-row]").all():
         user.press("j")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from test_browser import browser, command, join, pytestmark, user  # noqa: F401
 
 
-def test_a_plugins_explainer_and_feedback(user, command, example_plugin, monkeypatch):  # noqa: F811
+def test_a_plugins_explainer_and_feedback(command, user, example_plugin, monkeypatch):  # noqa: F811
     monkeypatch.setenv("PYTHONPATH", str(example_plugin))
     X, y = make_texts()
     pd.DataFrame({"body": X, "topic": [*y[:20], *[""] * 100]}).to_csv("t.csv", index=False)

@@ -65,8 +65,8 @@ def test_measures_equal_those_worked_out_by_hand():
 
 
 def test_costs_count_marks_and_all_the_rows_that_xgl_reads():
-    final = compare(X, Y, methods=["xal", "xgl"], cv=SPLIT, rounds=8).summary()
-    assert final.actions["xal"] > final.labels["xal"] == final.rows_read["xal"] == 13
+    final = compare(X, Y, methods=["caipi", "xgl"], cv=SPLIT, rounds=8).summary()
+    assert final.actions["caipi"] > final.labels["caipi"] == final.rows_read["caipi"] == 13
     assert (final.actions["xgl"], final.rows_read["xgl"]) == (13, 60)
 
 
@@ -81,7 +81,7 @@ def test_nothing_of_the_test_fold_reaches_the_run():
             return heard[-1][1]
 
     for data in ((X, Y), (other_X, other_y)):
-        compare(*data, methods=[Method("xal", Overheard)], cv=SPLIT, rounds=10)
+        compare(*data, methods=[Method("caipi", Overheard)], cv=SPLIT, rounds=10)
     assert heard[:10] == heard[10:]
     assert any(len(feedback) == 2 for _, feedback in heard)
 

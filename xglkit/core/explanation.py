@@ -96,6 +96,8 @@ class Explanation(Record):
 
     def __post_init__(self) -> None:
         self._set(rows=row_list(self.rows), notes=list(self.notes))
+        self._set(keywords=list(self.keywords), typical=list(self.typical))
+        self._set(questioned=None if self.questioned is None else list(self.questioned))
         if isinstance(self.prediction, np.generic):
             self._set(prediction=self.prediction.item())
         is_group = len(self.rows) > 1 and (self.rule is not None or not self.weights)

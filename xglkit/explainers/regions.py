@@ -18,6 +18,7 @@ from xglkit.explainers.topics import keywords, typical_rows
 MOST_TEXTS_READ = 2000
 #: A region is called doubtful if the model expects this many times the usual rate of mistakes.
 DOUBTFUL = 1.25
+FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ class GlobalExplainer(Explainer):
         useless = counts.max(axis=1).sum() <= counts[:, constant].sum() < counts.sum()
         warning = ["Together these regions match the model no better than a constant guess."]
         topics = keywords(state, steady_sample(MOST_TEXTS_READ, rows), [e.rows for e in regions])
-        usual, doubts = _doubt(state, rows), [_doubt(state, each.rows) for each in regions]
+        usual = _doubt(state, rows)
+        doubts = [_doubt(state, each.rows) for each in regions]
+        # A region of two or three rows is not worth the first look.
+        sizes = np.array([state.is_unlabelled[each.rows].sum() for each in regions])
+        ranks = (np.array(doubts) - usual) * sizes / (sizes + FEW_ROWS) - (sizes == 0)
         found = [
             Explanation(
                 rows=region.rows.tolist(),
@@ -68,7 +73,7 @@ class GlobalExplainer(Explainer):
             )
             for region, count, topic, doubt in zip(regions, counts, topics, doubts, strict=True)
         ]
-        return [found[at] for at in np.argsort(-np.round(doubts, 4), kind="stable")]
+        return [found[at] for at in np.argsort(-ranks.round(4), kind="stable")]
 
     @abstractmethod
     def regions(self, state: State, rows: np.ndarray, rng: Generator) -> list[Region]:

@@ -22,6 +22,7 @@ ANCHOR_WEIGHT = 0.05
 POWER, LEAST_WEIGHT = 4, 0.002
 #: The trust at which the texts that hold a word are added.
 ENOUGH_TRUST = 0.8
+FEW_LABELS = 6
 
 
 class Keywords(Update):
@@ -54,8 +55,8 @@ class Keywords(Update):
         data, (words, labels) = state.data, map(np.array, zip(*marks, strict=True))
         examples, holds = data.isolate(words.tolist()), np.array([data.having(w) for w, _ in marks])
         votes = [Votes.on(mask, c, state.labels) for mask, (_, c) in zip(holds, marks, strict=True)]
-        # With no label to go by, the marks are all that there is.
-        trust = keyword_trust(votes) if state.labels else np.ones(len(marks))
+        # With hardly a label to go by, the marks are all that there is.
+        trust = np.maximum(keyword_trust(votes), 0.5 ** (len(state.labels) / FEW_LABELS) ** 2)
         kept = np.flatnonzero([not each.outvote_keyword for each in votes])
         weights = self.weight * np.maximum(trust[kept] ** POWER, LEAST_WEIGHT)
         marked = recipe.add(take(examples, kept), labels[kept], weights=weights)
