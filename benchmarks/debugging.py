@@ -25,7 +25,7 @@ import xglkit as xk
 from xglkit.data.text.words import words
 from xglkit.explainers import Reliance, Suspects
 from xglkit.oracles import SimulatedEngineer
-from xglkit.strategies import XAL, Review
+from xglkit.strategies import CAIPI, Review
 from xglkit.updates import DEFAULT_UPDATES
 
 LABELS = {"german_credit": "class", "segment": "class", "car": "class", "banknote": "class"}
@@ -119,7 +119,7 @@ def weights(folder):
     """Teach naive Bayes from ten labels, which count among the actions."""
     X, y, table = load(folder, "20ng_baseball_hockey")
     train = (table["split"] == "train").to_numpy()
-    strategy, Method = XAL("weights"), xk.experiments.Method
+    strategy, Method = CAIPI("weights"), xk.experiments.Method
 
     def engineer(means):
         return partial(SimulatedEngineer, means=means, completeness=0)

@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_limits
 import xglkit as xk
 from xglkit import neural
 from xglkit.papers.sources import load_fashion
-from xglkit.strategies import XAL, Review
+from xglkit.strategies import CAIPI, Review
 
 SEEDS = range(3)
 TEXTS = ("youtube_spam", "sms_spam", "20ng_baseball_hockey")
@@ -107,7 +107,7 @@ def transformer(folder):
     }
     runs = {}
     for name, model in models.items():
-        session = xk.Session(X, model, strategy=XAL(batch_size=2), labels=start)
+        session = xk.Session(X, model, strategy=CAIPI(batch_size=2), labels=start)
         before, rounds = session.model.score(X_test, y_test), 6
         seconds = timed(xk.run, session, xk.SimulatedOracle(y), rounds, progress=False)
         runs[name] = {

@@ -165,7 +165,7 @@ def caipi_session(folder, path=None):
     X, y = newsgroups(folder)
     model, start = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)), start_of(y)
     relevant = relevant_features(as_data(X), y)
-    labels, strategy = dict(zip(start, y[start], strict=True)), xk.strategies.XAL(Lime(10))
+    labels, strategy = dict(zip(start, y[start], strict=True)), xk.strategies.CAIPI(Lime(10))
     session = xk.Session(X, model, labels=labels, strategy=strategy, path=path)
     return (
         session,

@@ -36,7 +36,7 @@ print(session.preview(xk.ShiftWeight("puck", "hockey", by=3)))
 engineer = partial(xk.oracles.SimulatedEngineer, means="weights", completeness=0)
 methods = {
     "labels alone": "uncertainty",
-    "labels and edits": xk.experiments.Method(xk.strategies.XAL("weights"), engineer),
+    "labels and edits": xk.experiments.Method(xk.strategies.CAIPI("weights"), engineer),
 }
 result = xk.compare(X, y, model, methods=methods, cv=3, rounds=25, start=5, progress=False)
 xk.plots.plot_learning_curves(result, x="actions")

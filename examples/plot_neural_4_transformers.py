@@ -37,7 +37,7 @@ print("From two labels:", embedded.state.predictions[2:].tolist())
 # Fine-tuned, it goes through CAIPI like any model. A simulated user labels a ticket and strikes out
 # the cited words that do not matter.
 model = neural.NeuralClassifier(neural.HuggingFace(name), epochs=4)
-strategy = xk.strategies.XAL("integrated-gradients")
+strategy = xk.strategies.CAIPI("integrated-gradients")
 tuned = xk.Session(X, model, strategy=strategy, labels=dict(enumerate(y[:4])))
 user = xk.SimulatedOracle(y, relevant=["invoice", "price", "screen", "blank", "money", "load"])
 xk.run(tuned, user, rounds=1, progress=False)

@@ -161,7 +161,7 @@ def test_only_telling_words_of_the_rows_read_are_marked(texts):
 
 
 def test_only_cited_columns_that_do_not_matter_are_struck_out(people):
-    session = xk.Session(people.X, labels=people.start())
+    session = xk.Session(people.X, strategy=Auto(explainer="lime"), labels=people.start())
     cited = set(session.ask().explanations[0].weights)
     run(session, xk.FairOracle(people.y, relevant=["age", "job"]), 1)
     assert session.state.ignored == cited - {"age", "job"} != set()

@@ -19,7 +19,11 @@ def correct(user, row, label):  # noqa: F811
 
 
 def test_a_person_can_do_all_that_the_fair_one_does_at_the_same_cost(user, tickets):  # noqa: F811
-    session, twin = (xk.Session(tickets.X, labels=tickets.start(1), embed=False) for _ in range(2))
+    strategy = xk.strategies.Auto(explainer=xk.explainers.Lime(3, 500))
+    session, twin = (
+        xk.Session(tickets.X, strategy=strategy, labels=tickets.start(1), embed=False)
+        for _ in range(2)
+    )
     xk.run(
         twin,
         xk.FairOracle(tickets.y, relevant=[*TOPICS["billing"], *TOPICS["technical"]]),

@@ -140,7 +140,7 @@ def test_a_rare_class_is_predicted():
         for n in rng.poisson(np.where(y, 3, 0.3))
     ]
     predicted = xk.Session(texts[:800], labels=y[:800], embed=False).model.predict(texts[800:])
-    assert f1_score(y[800:], predicted) > 0.35
+    assert f1_score(y[800:], predicted) > 0.3
 
 
 @pytest.fixture

@@ -213,3 +213,22 @@ def test_compare_scores_each_methods_own_explanations(numbers):
     curves = xk.compare(numbers[:200], numbers.a[:200] > 0, methods=methods, **options).curves
     precision = curves.groupby("method").explanation_precision.last()
     assert precision["fixed"] == 0 < precision["lime"]
+
+
+def test_a_page_questions_a_column_only_if_it_dominates(numbers):
+    y = (numbers.sum(axis=1) > 0).to_numpy()
+
+    def questioned(X):
+        session = xk.Session(X, labels=dict(enumerate(y[:20])))
+        xk.run(session, xk.FairOracle(y, completeness=0, ideal=True), 4, progress=False)
+        return session.ask().explanations[0].questioned
+
+    assert questioned(numbers) == []
+    assert questioned(numbers.assign(leak=y)) == ["leak"]
+
+
+def test_a_mark_on_a_word_of_every_text_leaves_the_others_their_effect(texts):
+    session = xk.Session(texts.X, labels=dict(enumerate(texts.y[:30])))
+    session.tell([xk.Relevant("refund", "billing"), xk.Relevant("regards", "billing")])
+    recipe = session.state.recipe
+    assert "technical" in recipe.labels[recipe.rows >= 30]

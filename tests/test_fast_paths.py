@@ -121,7 +121,7 @@ def test_a_table_of_numbers_is_mixed_as_any_table_is():
 
 
 def test_words_are_erased_as_a_document_drops_them():
-    erased = {"refund", "don", "café", "a.b", "t"}
+    erased = {"refund", "don", "café", "x.y", "t"}
     for text in [*TEXTS, "a.b aXb re_fund REFUNDS Refund"]:
         document = Document(text)
         kept = np.array([[word not in erased for word in document.words]], dtype=bool)

@@ -162,7 +162,9 @@ def test_rows_can_be_picked_by_mistakes_and_by_doubt():
     ],
 )
 def test_a_simulated_engineer_gives_true_feedback_of_each_kind(texts, means, kind):
-    session = xk.Session(texts.X, labels=texts.start(), strategy=xk.strategies.XAL("weights"))
+    session = xk.Session(
+        texts.X, labels=texts.start(), strategy=xk.strategies.CAIPI("weights"), embed=False
+    )
     telling = [word for each in TOPICS.values() for word in each]
     run(session, SimulatedEngineer(texts.y, means, relevant=telling), 5)
     given = [item for item in session.state.feedback if isinstance(item, kind)]

@@ -90,7 +90,7 @@ def test_images_get_overlays_and_thumbnails(ax):
     assert np.array_equal(overlay.get_array(), data.picture(5, local.weights))
     for image, region in zip(ax.images, regions, strict=True):
         assert np.array_equal(image.get_array(), data.picture(region.prototype))
-    assert regions._repr_html_().count("<img") == len(regions)
+    assert regions._repr_html_().count("<img") == sum(len(each.typical) for each in regions) > 30
     assert local._repr_html_().count("<img") == 1
 
 

@@ -105,6 +105,7 @@ def test_feedback_on_a_word_that_is_gone_waits_for_it():
     opened(table).tell([xk.Irrelevant(["typpo", "regards"]), xk.Relevant("typpo", "billing")])
     assert opened(table.replace("a typpo here", "a typo here")).state.feedback == (
         xk.Irrelevant("regards"),
+        xk.Relevant("typpo", "billing"),  # a keyword need not occur
     )
     assert opened(table).state.ignored == {"typpo", "regards"}
 

@@ -85,7 +85,7 @@ def test_xgl_at_the_prompt(ages, typing):
 
 def test_a_rule_is_labelled_after_confirming_its_size(ages, typing):
     region = ages.ask().regions[0]
-    printed = typing(ages, "drill 1", "back", "rule 1 young", "n", "rule 1 young", "y")
+    printed = typing(ages, "drill 1", "back", "rule 1 young", "n", "rule 1 young", "y", "y")
     assert ages.state.feedback == (xk.RuleLabel(region.rule, "young"),)
     assert f"Label the {len(region.rows)} rows" in printed
 

@@ -121,7 +121,7 @@ def test_a_rule_labels_many_rows_in_one_turn_and_overwrites_no_label():
 
     recipe = session.state.recipe
     assert recipe.rows[recipe.labels == "old"].tolist() == list(range(300, 599))
-    assert set(recipe.weights[recipe.labels == "old"]) == {0.2}
+    assert set(recipe.weights[recipe.labels == "old"]) == {0.1}  # halved by the label against it
     assert session.labels == {0: "young", 599: "young"}
     session.undo()
     assert session.model is None

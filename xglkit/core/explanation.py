@@ -121,6 +121,11 @@ class Explanation(Record):
         """Whether this explains the prediction for one row."""
         return self.kind == "local"
 
+    @property
+    def asked_about(self) -> list[str]:
+        """The features that the oracle is asked to check."""
+        return list(self.weights) if self.questioned is None else self.questioned
+
     def about(self, data: Data) -> Self:
         """Return the explanation with its pool filled in."""
         explanation = copy(self)

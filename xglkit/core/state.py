@@ -179,7 +179,9 @@ class State:
 
     def on(self, data: Data) -> "State":
         """Return the same model over other rows, such as a test set, to predict or explain."""
-        return State(data, self._history, self.model, None, self.refitted, self.erased)
+        state = State(data, self._history, self.model, None, self.refitted, self.erased)
+        vars(state)["is_unlabelled"] = read_only(np.ones(len(data), dtype=bool))
+        return state
 
     def with_history(self, history: History) -> "State":
         """Return this state under a history with the same feedback, keeping its predictions."""

@@ -18,6 +18,8 @@ from xglkit.explainers.local import LocalExplainer
 from xglkit.explainers.validation import least_share
 
 N_CANDIDATES = 10
+#: Among fewer rows, some bound is precise by chance.
+LEAST_ROWS = 15
 
 
 class Anchor(LocalExplainer):
@@ -47,7 +49,8 @@ class Anchor(LocalExplainer):
 
         def promise(mask: np.ndarray) -> float:
             # A lower bound, because a rule that selects this row alone is precise and useless.
-            return least_share(int(agrees[mask].sum()), int(mask.sum()))
+            is_enough = mask.sum() >= min(LEAST_ROWS, agrees.sum() // 2)
+            return least_share(agrees[mask].sum(), mask.sum()) - (not is_enough)
 
         chosen: list[Condition] = []
         while not chosen or agrees[selected].mean() < self.threshold:

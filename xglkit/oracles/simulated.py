@@ -209,7 +209,7 @@ class SimulatedOracle(Oracle):
         relevant = set(self.relevant_in(state.data, explanation.prototype))
         if self.relevant is None:
             relevant |= self._background_of(state.data).related_columns
-        cited = [name for name in explanation.weights if name in left]
+        cited = [name for name in explanation.asked_about if name in left]
         useless = [name for name in cited if (name in relevant) == is_misjudged(name)]
         return [Irrelevant(name) for name in useless[: len(left) - 1]]
 
@@ -219,8 +219,7 @@ class SimulatedOracle(Oracle):
         row = explanation.prototype
         # A counterfactual also cites words that the row lacks.
         wrong = set(data.features_of(row, explanation.weights)) - set(self.relevant_in(data, row))
-        asked = explanation.weights if explanation.questioned is None else explanation.questioned
-        cited = (feature for feature in asked if feature in wrong)
+        cited = (feature for feature in explanation.asked_about if feature in wrong)
         return [feature for feature in cited if rng.random() < self.completeness]
 
     def _mistakes(self, state: State, query: Query, rng: Generator) -> list[int]:

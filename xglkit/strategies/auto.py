@@ -16,6 +16,7 @@ from xglkit.core.state import State
 from xglkit.feedback.labels import Label
 from xglkit.strategies.coverage import covering_rows
 from xglkit.strategies.diversity import cold_start
+from xglkit.strategies.explained import questioning
 from xglkit.strategies.page_rows import PageCandidates, flatness
 
 #: The least and the greatest share of a page that goes to exploration.
@@ -24,6 +25,8 @@ EXPLORATION = (0.1, 0.8)
 FEW_MISTAKES = 0.2
 #: The turns for which regions are not shown again, after the oracle found nothing in them.
 PAUSE = 8
+#: The share of the weight at which a column is questioned. Striking out lesser ones does harm.
+DOMINANT = 0.55
 
 
 class Auto(Strategy):
@@ -44,7 +47,7 @@ class Auto(Strategy):
     page_size : int, default=10
     explainer : str or Explainer, optional
         Explains the first row of each page, so that a column that should not matter is seen. The
-        default is a quick LIME for tables, and none for other data.
+        default is a quick LIME for tables, which questions only a column that dominates.
     overview : str or Explainer, default="medoids"
         The global explainer of those regions.
 
@@ -76,6 +79,8 @@ class Auto(Strategy):
         rows, calls_for_regions = self._rows(state, rng)
         explainer = self.explainer or _explainer_of_columns(state)
         explanations = explainer.explain(state, rows[:1], rng) if explainer else []
+        if self.explainer is None:
+            explanations = questioning(state, explanations, DOMINANT)
         regions = self._commonest_regions(state, rng) if calls_for_regions else []
         reason = "The model is unsure of the rows on the page, or has seen nothing like them."
         if regions:

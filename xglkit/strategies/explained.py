@@ -41,20 +41,19 @@ class XAL(CAIPI):
     def propose(self, state: State, rng: Generator) -> Query | None:
         if (query := super().propose(state, rng)) is None:
             return None
-        shown = (
-            each
-            for turn in state.turns[1 - N_RECENT :]
-            if turn.query
-            for each in turn.query.explanations
-        )
-        recent = [each for each in shown if each.is_local]
-        rejected = {name for item in state.feedback for name in item.rejected_features}
-        questioning = [_questioning(each, recent, rejected) for each in query.explanations]
-        return replace(query, explanations=questioning)
+        return replace(query, explanations=questioning(state, query.explanations, LARGE_SHARE))
+
+
+def questioning(state: State, explanations: list[Explanation], share: float) -> list[Explanation]:
+    """Mark in each explanation the features that have had this share of the weight of late."""
+    queries = (turn.query for turn in state.turns[1 - N_RECENT :] if turn.query)
+    recent = [each for query in queries for each in query.explanations if each.is_local]
+    rejected = {name for item in state.feedback for name in item.rejected_features}
+    return [_questioning(each, recent, rejected, share) for each in explanations]
 
 
 def _questioning(
-    explanation: Explanation, recent: list[Explanation], rejected: set[str]
+    explanation: Explanation, recent: list[Explanation], rejected: set[str], share: float
 ) -> Explanation:
     shares: defaultdict[str, float] = defaultdict(float)
     for each in (*recent, explanation):
@@ -63,6 +62,6 @@ def _questioning(
             shares[name] += abs(weight) / total / max(len(recent) + 1, N_RECENT / 2)
     # One that was rejected before is questioned for as long as it leads.
     leading = rejected.intersection(list(explanation.weights)[:2])
-    names = [name for name in explanation.weights if shares[name] >= LARGE_SHARE or name in leading]
+    names = [name for name in explanation.weights if shares[name] >= share or name in leading]
     notes = [f"The model keeps leaning on {name}. Should it matter?" for name in names]
     return replace(explanation, questioned=names, notes=[*notes, *explanation.notes])

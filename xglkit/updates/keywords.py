@@ -67,7 +67,8 @@ class Keywords(Update):
         trust = np.where((trust >= ENOUGH_TRUST) & ~np.isin(words, list(state.unseen)), trust, 0)
         extended = self._with_holders(marked, data, order, holds[:, order] * trust[:, None], labels)
         # Texts of one class alone would draw all the others to it too.
-        rows = order[~holds[:, order].any(axis=0)][: len(extended.rows) - len(marked.rows)]
+        rows = order[~holds[trust > 0][:, order].any(axis=0)]
+        rows = rows[: len(extended.rows) - len(marked.rows)]
         if not len(rows) or (model := recipe.fit()) is None:
             return extended
         predicted = State(data, state.history, model).predictions_at(rows)

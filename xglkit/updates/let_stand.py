@@ -66,7 +66,9 @@ def _passed_over(
     turn: Turn, shown: dict[int, LabelValue], picked: dict[int, LabelValue]
 ) -> Iterator[tuple[int, LabelValue]]:
     """Yield the rows that come before a picked mistake in its region, with their predictions."""
-    mistakes = {row for row, label in picked.items() if shown.get(row, label) != label}
+    # Whoever names a class that was not on show has not judged the earlier rows against it.
+    classes = set(shown.values())
+    mistakes = {row for row, c in picked.items() if shown.get(row, c) != c and c in classes}
     for region in turn.query.regions if turn.query and mistakes else ():
         last = max((at for at, row in enumerate(region.rows) if row in mistakes), default=0)
         yield from ((r, shown[r]) for r in region.rows[:last] if r in shown and r not in picked)

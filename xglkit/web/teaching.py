@@ -26,7 +26,7 @@ def page(bench: Bench) -> Json:
             can_page = state.model is not None and state.unlabelled.size
             query = Auto().propose(state, session.rng("ask")) if can_page else Query([])
         regions = [replies.region(state, each) | {"id": bench.keep(each)} for each in query.regions]
-    cited = [name for each in query.explanations if each.is_local for name in each.weights]
+    cited = [name for each in query.explanations if each.is_local for name in each.asked_about]
     return {
         "rows": _rows_in_full(state, query.rows),
         "columns": [name for name in dict.fromkeys(cited) if name in state.data.kinds],

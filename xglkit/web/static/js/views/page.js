@@ -48,7 +48,7 @@ export async function pageView() {
       columns.length > 0 &&
         h(
           "div.line",
-          h("span.muted", "These sway the first row most. Strike any that should never matter:"),
+          h("span.muted", "The model leans on these. Strike out any that gives the answer away:"),
           columns.map(strike),
         ),
       passages.length > 0 &&
