@@ -207,7 +207,7 @@ def test_a_model_that_cannot_be_pickled_says_why(tmp_path):
         xk.export(session, tmp_path)
 
 
-def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys):
+def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys, caplog):
     texts, topics = make_texts()
     table = pd.DataFrame({"body": texts, "topic": [*topics[:9], *[""] * 111]})
     table.to_csv(tmp_path / "t.csv", index=False)
@@ -220,7 +220,7 @@ def test_teach_at_the_terminal_starts_and_resumes(tmp_path, monkeypatch, capsys)
     table.loc[50, "topic"] = "billing"
     table.to_csv(tmp_path / "t.csv", index=False)
     assert main(command) == 0
-    assert "have changed since the session began" in capsys.readouterr().out
+    assert "typed or corrected" in caplog.text
     table.assign(body=table.body + " too").to_csv(tmp_path / "t.csv", index=False)
     assert main(command) == 2
     assert "other data" in capsys.readouterr().err

@@ -10,6 +10,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 import xglkit as xk
 from xglkit.cli import main
 from xglkit.data import Images
+from xglkit.core.events import Layout
 from xglkit.io.image_folder import read_images
 
 RNG = np.random.default_rng
@@ -144,7 +145,7 @@ def folder(tmp_path):
 
 
 def test_a_folder_reads_back_exactly(folder):
-    images, (X, y) = read_images(folder), squares(n=20)
+    images, (X, y) = read_images(folder, Layout()).images, squares(n=20)
     assert np.array_equal(images.X, X[np.argsort(y, kind="stable")])
     assert images.summary(0) == "plain/00.PNG"
 
@@ -153,7 +154,7 @@ def test_other_sizes_depths_and_modes_are_brought_into_line(folder):
     Image.new("RGB", (300, 200), (200, 0, 0)).save(folder / "a.png")
     Image.fromarray(np.full((12, 12), 128 * 257, np.uint16)).save(folder / "b.png")
     Image.new("RGBA", (12, 12), (0, 0, 0, 0)).save(folder / "c.png")
-    X = read_images(folder).X
+    X = read_images(folder, Layout()).images.X
     assert X.shape == (23, 12, 12, 3)
     assert X[:3, 0, 0].tolist() == [[200, 0, 0], [128] * 3, [255] * 3]
 
@@ -164,5 +165,5 @@ def test_simulate_on_a_folder(folder, capsys):
     assert "20 rows, 2 classes, images of 12 by 12 pixels" in capsys.readouterr().out
 
     (folder / "plain" / "broken.png").write_text("no")
-    assert main(["simulate", str(folder), *quick]) == 2
-    assert "broken.png" in capsys.readouterr().err
+    assert main(["simulate", str(folder), *quick]) == 0
+    assert "broken.png" in capsys.readouterr().out

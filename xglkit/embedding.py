@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xglkit import neural
 from xglkit._utils.errors import InputError, SessionFileError
+from xglkit._utils.files import relative_to
 from xglkit.data.base import Data
 from xglkit.models.embedders import MINILM, Embedder, MiniLM
 from xglkit.storage.embeddings import EmbeddingStore
@@ -41,7 +42,7 @@ def first_choice(embed: Embed, data: Data, has_estimator: bool, path: Path | Non
     if not Path(embed).is_dir():
         return os.fspath(embed)
     # Relative, so that the session and the model can move together.
-    return Path(os.path.relpath(Path(embed).resolve(), _folder(path))).as_posix()
+    return relative_to(Path(embed), _folder(path))
 
 
 def check_resumed(embed: Embed, saved: str | None, data: Data, path: Path | None) -> None:

@@ -18,6 +18,7 @@ from xglkit._utils.errors import (
     SessionFileError,
     check_count,
 )
+from xglkit._utils.files import mode_like
 from xglkit._utils.inputs import Rows, as_list
 from xglkit._utils.labels import LabelValue
 from xglkit._utils.plugins import resolve
@@ -122,7 +123,7 @@ class Session:
         self._query: Query | None = None
         self._overviews = Overviews()
         if self._ledger.is_new:
-            self._ledger.begin()
+            self._ledger.begin(mode_like(self.files))
         if changes:
             self._ledger.record(*changes)
 
@@ -365,6 +366,10 @@ class Session:
         """Return the first event of a new session. A project adds where its data came from."""
         return given
 
+    def _as_saved(self, told: Told) -> Told:
+        """Return an answer's event. A project adds what it needs to follow the file."""
+        return told
+
     def _changes_to_the_pool(self, given: Started, data: Data) -> list[Event]:
         """Return the events that lead from the saved pool to this one."""
         return rows_added(self._ledger, given, data)
@@ -388,7 +393,7 @@ class Session:
         return change
 
     def _commit(self, *events: Event, state: State | None = None) -> None:
-        self._ledger.record(*events)
+        self._ledger.record(*(self._as_saved(e) if isinstance(e, Told) else e for e in events))
         if state is not None:
             self._query = None
             self._state = state.with_history(self._history)

@@ -50,7 +50,7 @@ def spelt_as(classes: Iterable[LabelValue], label: LabelValue) -> LabelValue:
     classes = list(classes)
 
     def fold(name: LabelValue) -> str:
-        return " ".join(str(name).casefold().split()).removesuffix(".0")
+        return " ".join(str(name).casefold().split()).removesuffix(".0").removesuffix(".")
 
     alike = (each for each in classes if fold(each) == fold(label))
     return label if label in classes else next(alike, label)

@@ -7,6 +7,7 @@ from xglkit.io.data_file import DataFile
 from xglkit.io.model_file import load_model
 from xglkit.project.opening import data_path_of
 from xglkit.project.pretrained import pool_for, source_for
+from xglkit.storage.journal import is_database, saved_history
 from xglkit.verification.checking import check_on
 
 
@@ -23,7 +24,9 @@ def check(
     row_tolerance: float,
 ) -> int:
     """Test a model against saved feedback, and return 1 if it goes against any."""
-    file = DataFile(data or data_path_of(path))
+    data = data or data_path_of(path)
+    source = saved_history(path).start.source if path.is_file() and is_database(path) else None
+    file = DataFile.as_saved(data, source) if source else DataFile(data)
     named = file.named_kinds(label, text or [], ignore or [])
     loaded = load_model(model, trusted=trust)
     pool, fitted = pool_for(loaded, file, source_for(loaded, file, named))

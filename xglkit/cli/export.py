@@ -4,7 +4,7 @@ from pathlib import Path
 
 from xglkit import exports
 from xglkit._utils.errors import SessionFileError, XglkitError
-from xglkit._utils.files import check_not_input, write_whole
+from xglkit._utils.files import check_not_input, mode_like, write_whole
 from xglkit._utils.printing import printable
 from xglkit.exports.folder import FEEDBACK, feedback_file
 from xglkit.io.writing import json_lines
@@ -44,5 +44,5 @@ def export(path: Path, out: Path | None, data: Path | None, trust: bool) -> None
 
 def _write_only(path: Path, content: bytes, *inputs: Path | None) -> None:
     check_not_input(path, *inputs)
-    write_whole(path, content)
+    write_whole(path, content, mode_like(inputs))
     print(printable(f"Wrote only {path}"))

@@ -1,6 +1,7 @@
 """``xglkit replay``."""
 
 from pathlib import Path
+from typing import Any
 
 from xglkit._utils.errors import InputError
 from xglkit._utils.printing import counted, printable
@@ -25,13 +26,18 @@ def replay(
     """Start a session on a new model, with all the feedback of an earlier one."""
     if session.exists():
         raise InputError(f"{session} exists already. Give --session a new name.")
+    options: dict[str, Any] = {}
     if path.is_file() and is_database(path) and (source := saved_history(path).start.source):
         updates = [*source.updates, *(updates or ())]
+        if not data:
+            layout = source.layout
+            options = {"id": source.id, "sheet": layout.sheet, "encoding": layout.encoding}
+            options |= {"separator": layout.separator, "header": layout.header}
         if not label and not data:
             label = next(iter(columns_of(source.columns, "label")), None)
     data = data or data_path_of(path)
     started = Project(
-        data, label, text, ignore, model, trust, session=session, updates=updates
+        data, label, text, ignore, model, trust, session=session, updates=updates, **options
     ).open()
     try:
         saved.replay(path, started, rows=rows)

@@ -6,8 +6,8 @@ from xglkit._utils.errors import InputError
 from xglkit._utils.files import check_not_input
 from xglkit._utils.labels import spelt_as
 from xglkit._utils.printing import printable
-from xglkit.exports.model import described_model, read_input
-from xglkit.io.data_file import DataFile
+from xglkit.exports.model import input_of
+from xglkit.exports.predicting import model_input, read_for
 from xglkit.io.reading import find_column
 from xglkit.io.schema import columns_of
 from xglkit.project.opening import Project
@@ -19,7 +19,9 @@ def report(
 ) -> None:
     """Print what a session's feedback did on held-out rows, and write it as HTML."""
     session = Project.of_session(path, data, trust).open(update_file=False)
-    source, file = session.source, DataFile(test)
+    source = session.source
+    described = input_of(session.state.data, source, frozenset())
+    file = read_for(test, described)
     label = label or next(iter(columns_of(source.columns, "label")), None)
     if label is None:
         raise InputError(f"Name the column of {test} that holds the true labels, with --label.")
@@ -27,7 +29,7 @@ def report(
     if not labels:
         raise InputError(f"The column {label!r} of {test} is empty. Held-out rows need labels.")
     classes = [*session.state.classes, *session.first_state.classes]
-    _, X = read_input(test, **described_model(session.state, source).input_)
+    X = model_input(file, described)
     truth = [spelt_as(classes, each) for each in labels.values()]
     result = fix_report(session, session.state.data.like(X).take(list(labels)), truth)
     print(printable(str(result)))

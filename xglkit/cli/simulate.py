@@ -15,7 +15,8 @@ from xglkit.experiments import Method, compare
 from xglkit.experiments.methods import named_methods
 from xglkit.experiments.report import report_on
 from xglkit.io.data_file import DataFile
-from xglkit.io.parsing import Converter, is_identifier
+from xglkit.io.header import UNNAMED
+from xglkit.io.parsing import is_identifier
 from xglkit.io.schema import kind_of
 from xglkit.updates import DEFAULT_UPDATES
 
@@ -88,7 +89,9 @@ def _load(
     path: Path, label: str | None, text: list[str], with_columns: bool, ignore: list[str]
 ) -> tuple[Data, list[str]]:
     """Return the rows that have a label, and their labels."""
-    file = DataFile(path)
+    file = DataFile(path, wanted=[label] if label else [])
+    for note in file.table.notes:
+        print(printable(note))
     if file.images is not None:
         kinds = {"folder": "label"}
     elif label is None:
@@ -116,11 +119,12 @@ def _kinds(
         print(printable(f"Leaving out {', '.join(others)}. To use them, add --with-columns."))
         return given
     # Files are often sorted by class, and then an id gives the label away.
-    if ids := [name for name in others if is_identifier(file.cells[name])]:
+    if ids := [
+        name for name in others if is_identifier(file.cells[name]) or name.startswith(UNNAMED)
+    ]:
         print(printable(f"Leaving out {', '.join(ids)}, which only tells the rows apart."))
     # Nobody checks these kinds on a screen, so a column that cannot be read is an error.
-    converter = Converter(file.cells[[name for name in others if name not in ids]])
-    found = {name: kind_of(converter.infer(name)) for name in converter.cells.columns}
+    found = {name: kind_of(file.converter.infer(name)) for name in others if name not in ids}
     return {name: (given | found).get(name, "ignore") for name in file.cells.columns}
 
 

@@ -1,10 +1,10 @@
 """The options of ``teach``, ``export`` and ``predict``."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-_DATA = "a CSV, TSV, Excel, Parquet or JSON Lines file, or a folder of images"
+_DATA = "a CSV, TSV, Excel, Parquet or JSON file, or a folder of images"
 MOVED = "the session's data, if it has moved"
 TRUST = "load a model file that is a pickle, which can run any code"
 
@@ -15,6 +15,10 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add = teach.add_argument
     add("path", metavar="DATA", type=Path, help=_DATA)
     add_columns(teach)
+    add("--id", metavar="COL", help="a column that tells rows apart, so that answers outlast edits")
+    about = "a column's type, such as amount=decimal-comma or start=day-first"
+    add("--type", dest="types", metavar="COL=TYPE", type=_pair, action="append", help=about)
+    add_layout(teach)
     one = teach.add_mutually_exclusive_group().add_argument
     one("--model", metavar="FILE", type=Path, help="a trained model to debug: skops, or a pickle")
     one("--embed", metavar="NAME", nargs="?", const=True, help="embed photos, or by this model")
@@ -37,7 +41,9 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add("--data", metavar="DATA", type=Path, help=MOVED)
     add("--trust", action="store_true", help=TRUST)
 
-    add = command("predict", "label a new file with a model").add_argument
+    predict = command("predict", "label a new file with a model")
+    add = predict.add_argument
+    add_layout(predict)
     add("model", metavar="MODEL", type=Path, help="a session file, or an exported model.pkl")
     add("path", metavar="NEW", type=Path, help=_DATA)
     add("--out", metavar="FILE", type=Path, help="a file that does not exist (default: print CSV)")
@@ -52,3 +58,19 @@ def add_columns(parser: ArgumentParser) -> None:
     add("--label", metavar="COL", help="a column with some labels; 'folder' for images by class")
     add("--text", metavar="COL", action="append", help="a column of free text; others are left out")
     add("--ignore", metavar="COL", action="append", help="a column to leave out")
+
+
+def add_layout(parser: ArgumentParser) -> None:
+    """Describe the options that say where the table is in a file."""
+    add = parser.add_argument
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the first with a table)")
+    add("--encoding", metavar="NAME", help="such as cp1252, for a file that is not Unicode")
+    add("--separator", metavar="CHAR", help="such as ';' or tab")
+    add("--header", metavar="LINE", type=int, help="the line that names the columns, from 1")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, kind = text.rpartition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected COL=TYPE, as in zip=category; got {text!r}")
+    return name, kind

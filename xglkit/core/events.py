@@ -10,6 +10,32 @@ from xglkit.feedback.base import Feedback
 
 
 @record
+class Layout(Record):
+    """Where the table is in a file. What is None is found from the file.
+
+    Attributes
+    ----------
+    encoding : str or None
+        The encoding of a file that is not Unicode.
+    separator, sheet : str or None
+    header : int or None
+        The line that names the columns, counted from 1.
+    value_range : tuple of float or None
+        The values that are black and white in images of more than 8 bits.
+    first_release : bool
+        Whether to read as release 0.1.0 did. Its sessions know their rows only by a fingerprint of
+        the values, so every value must stay as it was.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    header: int | None = None
+    value_range: tuple[float, float] | None = None
+    first_release: bool = False
+
+
+@record
 class Source(Record):
     """A data file or a folder of images, and how to read it again in the same way.
 
@@ -37,6 +63,11 @@ class Source(Record):
         How the levels of each category are spelt.
     image_shape : tuple of int or None
         The size to which images are brought.
+    layout : Layout
+    formats : dict of str to dict
+        How each column is written: its decimal mark, date format and the like.
+    id : str or None
+        The column that tells the rows apart, if one was named.
     keys : str
         The key of each row, as `RowKeys.packed`. Empty in a file of format 1 or 2.
     """
@@ -52,6 +83,9 @@ class Source(Record):
     data_type: str | None = None
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     image_shape: tuple[int, ...] | None = None
+    layout: Layout = field(default=Layout(first_release=True))
+    formats: dict[str, dict[str, str]] = field(default_factory=dict)
+    id: str | None = None
     keys: str = field(default="", repr=False)
 
 
@@ -87,12 +121,18 @@ class Asked(Record):
 
 @record
 class Told(Record):
-    """Feedback was given. It names rows and classes as they were at the time."""
+    """Feedback was given. It names rows and classes as they were at the time.
+
+    In a session on a file, `excerpts` has the start of each row, to know it by if it goes, and
+    `cells` has any labels that were typed in the file.
+    """
 
     feedback: tuple[Feedback, ...]
     author: str | None = None
     change: float | None = None
     key: Hashable = None
+    excerpts: dict[int, str] = field(default_factory=dict)
+    cells: dict[int, LabelValue] = field(default_factory=dict)
 
 
 @record

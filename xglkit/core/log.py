@@ -66,6 +66,10 @@ class Log:
         The items that name what the pool no longer has.
     has_moved : bool
         Whether rows have ever moved or gone.
+    excerpts : dict of int to str
+        The start of each row of a file that has an answer.
+    cells : dict of int to label
+        The labels that were typed in that file since the start, whether or not they were undone.
     """
 
     start: Started
@@ -81,6 +85,8 @@ class Log:
     absent_labels: dict[int, LabelValue] = field(default_factory=dict)
     inapplicable: tuple[Feedback, ...] = ()
     has_moved: bool = False
+    excerpts: dict[int, str] = field(default_factory=dict)
+    cells: dict[int, LabelValue] = field(default_factory=dict)
 
     @classmethod
     def of(cls, start: Started) -> Self:
@@ -133,7 +139,7 @@ class Log:
     def named_rows(self) -> set[int]:
         """Every row that has an answer or was drawn for an audit, those that are gone included."""
         named = (row for item in self.feedback for row in item.named_rows)
-        return {*self.start.labels, *self.absent_labels, *self.audit_odds, *named}
+        return {*self.start.labels, *self.absent_labels, *self.audit_odds, *self.cells, *named}
 
     @cached_property
     def present_turns(self) -> tuple[Turn, ...]:
@@ -168,6 +174,10 @@ class Log:
         keys = self.keys if told.key is None else self.keys | {told.key}
         turns = (*self.turns, turn)
         log = replace(self, turns=turns, names=known, shown=None, keys=keys, revision=revision)
+        if told.excerpts:
+            log = replace(
+                log, excerpts=self.excerpts | told.excerpts, cells=self.cells | told.cells
+            )
         if names is known:
             return log
         return log._named(known, names)._without_new_clashes(self)
@@ -215,6 +225,7 @@ class Log:
         def position(row: int) -> int:
             return event.positions.get(row, row)
 
+        named = self.named_rows
         labels = {position(r): c for r, c in (self.start.labels | self.absent_labels).items()}
         turns = rewritten(self.turns, lambda item: filter(None, [item.moved(position)]))
         return replace(
@@ -226,6 +237,8 @@ class Log:
             stale_audit=frozenset(map(position, self.stale_audit)),
             inapplicable=event.inapplicable,
             has_moved=True,
+            excerpts={position(r): text for r, text in self.excerpts.items() if r in named},
+            cells={position(row): label for row, label in self.cells.items()},
         )
 
     def _resized(self, event: Grown | Moved, has_new_rows: bool) -> Self:

@@ -11,6 +11,7 @@ import pandas as pd
 from xglkit._utils import html
 from xglkit._utils.inputs import dense
 from xglkit.data.pool import Pool, optional
+from xglkit.data.table.encoding import folded
 from xglkit.data.text.words import words
 
 #: The pieces of an excerpt: its words, and what lies between them.
@@ -60,7 +61,7 @@ class Display(Pool):
     def search(self, text: str) -> np.ndarray:
         """Return the mask of the rows that hold every word of a text, in any letter case."""
         mask = np.ones(len(self), dtype=bool)
-        for word in text.encode(errors="replace").decode().casefold().split():
+        for word in folded(text.encode(errors="replace").decode()).split():
             found = np.zeros(len(self), dtype=bool)
             for codes, values in self._searched:
                 found |= values.str.contains(word, regex=False).to_numpy()[codes]
@@ -102,5 +103,5 @@ def _folded(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
     codes, distinct = pd.factorize(cells.astype("str").fillna(""))
     values = pd.Series(distinct)
     # Only Python knows that "ß" is "ss", and it is slow.
-    beyond_ascii = values[~values.str.isascii()].str.casefold()
+    beyond_ascii = values[~values.str.isascii()].map(folded)
     return codes, beyond_ascii.reindex(values.index).fillna(values.str.lower())

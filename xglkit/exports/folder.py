@@ -1,22 +1,27 @@
 """The files of an export, and writing them to a folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from xglkit._utils.files import check_not_input, write_together
+from xglkit._utils.files import check_not_input, mode_like, write_together
 from xglkit._utils.records import encode
 from xglkit.core.history import History
+from xglkit.core.state import State
 from xglkit.exports.labelled import labelled_table
 from xglkit.exports.model import model_file, requirements_file
+from xglkit.io.schema import columns_of
 from xglkit.io.writing import json_lines, suffix_for, table_file
 from xglkit.project.session import ProjectSession
 from xglkit.session import Session
 
 FEEDBACK, MODEL, REQUIREMENTS = "feedback.jsonl", "model.pkl", "requirements.txt"
 HEADING = b"# What model.pkl needs. Written by xglkit.\n"
+SET_ASIDE, SET_ASIDE_COLUMNS = "set-aside.csv", ["row as it was", "answer"]
+#: What tells the files that not every export has from a user's own of the same name.
+MARKS = {MODEL: b"xglkit_model_", REQUIREMENTS: HEADING, SET_ASIDE: b"row as it was,answer"}
 
 
 def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
@@ -45,7 +50,8 @@ def export(session: Session, folder: str | PathLike[str]) -> list[Path]:
         files[own.with_stem("requirements-model")] = files.pop(own)  # that one is the user's
     for path in files:
         check_not_input(path, *session.files)
-    write_together({path: make() for path, make in files.items()})
+    write_together({path: make() for path, make in files.items()}, mode_like(session.files))
+    _remove_stale(Path(folder), files, session.files)
     return list(files)
 
 
@@ -54,12 +60,16 @@ def export_files(session: Session) -> dict[str, Callable[[], bytes]]:
     state, suffix = session.state, suffix_for(session.data_path or Path())
     source = session.source if isinstance(session, ProjectSession) else None
     files = {
-        f"labelled{suffix}": lambda: table_file(labelled_table(state, _rows(session)), suffix),
+        f"labelled{suffix}": lambda: _labelled_file(session, state, suffix),
         FEEDBACK: lambda: feedback_file(state.history, state.data.fingerprint()),
     }
     if state.model is not None:
         files[MODEL] = lambda: model_file(state, source)
         files[REQUIREMENTS] = lambda: HEADING + requirements_file(state)
+    if isinstance(session, ProjectSession) and (answers := session.set_aside):
+        files[SET_ASIDE] = lambda: table_file(
+            pd.DataFrame(answers, columns=SET_ASIDE_COLUMNS), ".csv"
+        )
     return files
 
 
@@ -71,10 +81,23 @@ def feedback_file(history: History, fingerprint: str) -> bytes:
     )
 
 
-def _rows(session: Session) -> pd.DataFrame:
-    """Return the pool as the user's file has it, with the columns that the model does not use."""
+def _labelled_file(session: Session, state: State, suffix: str) -> bytes:
+    """Return the user's file, with the columns that the model does not use, and with ours."""
     if not isinstance(session, ProjectSession):
-        return session.state.data.frame()
-    table = session.file.original
-    # The new column of that name holds its labels, as corrected.
-    return table.drop(columns="label") if session.source.columns.get("label") == "label" else table
+        return table_file(labelled_table(state, state.data.frame()), suffix)
+    file, source = session.file.table, session.source
+    labels = columns_of(source.columns, "label")
+    # The column of starting labels is brought up to date, if it has the name that ours would.
+    is_own = file.own_columns and file.own_columns[0] in labels
+    label_type = source.formats.get(labels[0], {}).get("type") if labels else None
+    replaceable = file.own_columns if is_own else {"label"}.intersection(labels)
+    return table_file(labelled_table(state, file.original, replaceable, label_type), suffix, file)
+
+
+def _remove_stale(folder: Path, written: Collection[Path], inputs: Collection[Path]) -> None:
+    """Remove the files that an earlier export wrote and this one has not."""
+    for name, mark in MARKS.items():
+        path = folder / name
+        is_input = any(path.resolve() == each.resolve() for each in inputs)
+        if path not in written and not is_input and path.is_file() and mark in path.read_bytes():
+            path.unlink()

@@ -1,5 +1,7 @@
 """A table with a label for each row, how sure it is, and who gave it."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,12 @@ from xglkit.updates.rule_labels import claims
 from xglkit.updates.suggestions import best_suggestions
 
 
-def labelled_table(state: State, table: pd.DataFrame) -> pd.DataFrame:
+def labelled_table(
+    state: State,
+    table: pd.DataFrame,
+    replaceable: Collection[str] = (),
+    label_type: str | None = None,
+) -> pd.DataFrame:
     """Return the pool's rows with a person's label, or else a rule's, or else the model's.
 
     Where the model agrees with a suggestion, the source is the suggestion's.
@@ -30,7 +37,13 @@ def labelled_table(state: State, table: pd.DataFrame) -> pd.DataFrame:
     given = state.history.audit | state.history.labels
     rows = list(given)
     labels[rows], sources[rows], confidence[rows] = list(given.values()), "person", 1
-    return extended(table, label=labels, confidence=confidence, source=sources)
+    return extended(
+        table,
+        replaceable,
+        label=typed_labels(labels, label_type),
+        confidence=confidence,
+        source=sources,
+    )
 
 
 def confidence_in(labels: np.ndarray, model: Any, probabilities: np.ndarray) -> np.ndarray:
@@ -38,8 +51,18 @@ def confidence_in(labels: np.ndarray, model: Any, probabilities: np.ndarray) -> 
     return (probabilities * (labels[:, None] == np.asarray(model.classes_))).sum(axis=1).round(4)
 
 
-def extended(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
-    """Add columns to a table. If it has any of their names, they all get a prefix."""
-    while not table.columns.intersection(list(columns)).empty:
+def typed_labels(labels: np.ndarray, label_type: str | None) -> Any:
+    """Return labels as the integers or booleans that the file had, if all of them can be."""
+    names = {each for each in labels.tolist() if each is not None}
+    if label_type == "boolean" and names <= {"True", "False"}:
+        return pd.array([each and each == "True" for each in labels], "boolean")
+    if label_type == "integer" and all(re.fullmatch("-?[0-9]{1,18}", str(e)) for e in names):
+        return pd.array([None if each is None else int(each) for each in labels], "Int64")
+    return labels
+
+
+def extended(table: pd.DataFrame, replaceable: Collection[str], **columns: Any) -> pd.DataFrame:
+    """Add columns to a table. If one would replace a column that must stay, all get a prefix."""
+    while not set(table.columns).difference(replaceable).isdisjoint(columns):
         columns = {f"xglkit_{name}": values for name, values in columns.items()}
     return table.assign(**columns)

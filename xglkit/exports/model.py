@@ -1,33 +1,30 @@
-"""The model file, and applying it to new data."""
+"""The model file."""
 
 import pickle
+from collections.abc import Callable
 from copy import copy
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit import models
 from xglkit._utils.errors import InputError
-from xglkit._utils.inputs import Inputs
-from xglkit._utils.plugins import load
-from xglkit.core.events import Source
+from xglkit.core.events import Layout, Source
 from xglkit.core.state import State
-from xglkit.data import Images, Text
+from xglkit.data import Images, Table, Text
 from xglkit.data.base import Data
+from xglkit.data.table.encoding import TableEncoder, TableEraser
 from xglkit.data.text.words import text_column
 from xglkit.exports import portable
-from xglkit.exports.labelled import confidence_in, extended
-from xglkit.io.image_folder import read_images
+from xglkit.exports.privacy import Redactor
 from xglkit.io.model_file import load_model
-from xglkit.io.parsing import Converter
-from xglkit.io.pretrained import frame_as_pandas_reads
-from xglkit.io.reading import as_cells, find_column, read_original
+from xglkit.io.schema import columns_of
+from xglkit.io.values import conformed
 from xglkit.models.pipelines import parts
 from xglkit.models.traits import traits_of
 
@@ -37,26 +34,47 @@ def described_model(state: State, source: Source | None) -> Any:
     if state.model is None:
         raise InputError("There is no model yet. Label rows of at least two classes first.")
     data, model = state.data, copy(state.model)
+    described = input_of(data, source, state.erased if isinstance(data, Table) else frozenset())
+    if _has_default_encoder(model):
+        described["levels"] = {
+            n: Redactor(state, True).common_levels(n) for n in described["levels"]
+        }
     if isinstance(data, Text):
         # A vectoriser would take a frame for the list of its column names.
-        step = FrozenEstimator(FunctionTransformer(partial(text_column, name=data.name)))
-        model = models.prepend(model, "column", step)
-    model.input_ = {
-        "columns": data.kinds,
-        "levels": {name: data.levels(name) for name in data.kinds},
-        "image_shape": data.X.shape[1:] if isinstance(data, Images) else None,
-        "as_pandas_reads": bool(source and source.as_pandas_reads),
-    }
-    if source and source.data_type:
-        used = {n: kind for n, kind in source.columns.items() if kind not in ("label", "ignore")}
-        model.input_ |= {"columns": used, "levels": source.levels, "data_type": source.data_type}
+        model = _behind(model, "column", partial(text_column, name=data.name))
+    elif isinstance(data, Table) and source and not source.as_pandas_reads:
+        schema = {name: described[name] for name in ("formats", "levels")}
+        model = _behind(model, "read", partial(conformed, kinds=described["columns"], **schema))
+    model.input_ = described
     return model
+
+
+def input_of(data: Data, source: Source | None, erased: frozenset[str]) -> dict[str, Any]:
+    """Return the schema by which to read other files as a pool was read, less some columns."""
+    source = source or Source("", {}, layout=Layout())
+    columns = {name: kind for name, kind in data.kinds.items() if name not in erased} or data.kinds
+    labels = (source.formats.get(name, {}) for name in columns_of(source.columns, "label"))
+    saved = asdict(source.layout)
+    described = {
+        "columns": columns,
+        "levels": {name: data.levels(name) for name in columns},
+        "image_shape": data.X.shape[1:] if isinstance(data, Images) else None,
+        "as_pandas_reads": source.as_pandas_reads,
+        "formats": {name: each for name, each in source.formats.items() if name in columns},
+        "layout": {name: saved[name] for name in ("sheet", "value_range", "first_release")},
+        "label_type": next(labels, {}).get("type"),
+    }
+    if source.data_type:
+        used = {n: kind for n, kind in source.columns.items() if kind not in ("label", "ignore")}
+        described |= {"columns": used, "levels": source.levels, "data_type": source.data_type}
+    return described
 
 
 def model_file(state: State, source: Source | None) -> bytes:
     """Return a pickle of the model that loads without xglkit."""
     try:
-        return portable.dumps(described_model(state, source))
+        redactor = Redactor(state, _has_default_encoder(state.model))
+        return portable.dumps(described_model(state, source), redactor)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
             f"The model cannot be saved: {error}. Replace the lambdas and local classes in the "
@@ -88,41 +106,15 @@ def exported_model(path: Path, *, trusted: bool) -> Any:
     return model
 
 
-def predicted_table(model: Any, path: Path, min_confidence: float = 0) -> pd.DataFrame:
-    """Return the rows of a file or folder with the model's labels, where it is sure enough."""
-    table, X = read_input(path, **model.input_)
-    steps, final = models.split(model)
-    inputs = models.transform(steps, X)
-    labels = np.asarray(final.predict(inputs))
-    confidence = confidence_in(labels, final, models.probabilities(final, inputs))
-    labels, sources = labels.astype(object), np.full(len(labels), "model", dtype=object)
-    labels[confidence < min_confidence] = sources[confidence < min_confidence] = None
-    return extended(table, label=labels, confidence=confidence, source=sources)
+def _behind(model: Any, name: str, function: Callable[[Any], Any]) -> Any:
+    return models.prepend(model, name, FrozenEstimator(FunctionTransformer(function)))
 
 
-def read_input(
-    path: Path,
-    columns: dict[str, str],
-    levels: dict[str, list[str]],
-    image_shape: tuple[int, ...] | None,
-    as_pandas_reads: bool = False,
-    data_type: str | None = None,
-) -> tuple[pd.DataFrame, Inputs]:
-    """Return a file as it is, and as the input that a model's ``input_`` describes."""
-    if image_shape is not None:
-        if not path.is_dir():
-            raise InputError(f"The model takes a folder of images, and {path} is not a folder.")
-        images = read_images(path, image_shape)
-        return pd.DataFrame({"file": images.names}), images.X
-    if not columns:
-        raise InputError("The model does not take a table. Call its predict method from Python.")
-    original = read_original(path)
-    try:
-        names = {find_column(original, name): name for name in columns}
-    except InputError as error:
-        raise InputError(f"{path} lacks a column that the model needs. {error}") from error
-    if as_pandas_reads:
-        return original, frame_as_pandas_reads(original.rename(columns=names), columns)
-    cells = as_cells(original).rename(columns=names)
-    frame = Converter(cells).frame(columns, levels)
-    return original, load(data_type, Data).from_frame(frame).X if data_type else frame
+def _has_default_encoder(model: Any) -> bool:
+    """Tell whether a table reaches the model through xglkit's own encoding, and in no other way."""
+    for step in models.split(model)[0]:
+        inner = getattr(step, "estimator", None)
+        inner = getattr(getattr(inner, "linear_step", None), "estimator", inner)
+        if not isinstance(getattr(inner, "func", None), TableEraser):
+            return isinstance(getattr(inner, "func", None), TableEncoder)
+    return False

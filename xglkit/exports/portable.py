@@ -12,6 +12,7 @@ import io
 import pickle
 import re
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from types import FunctionType
 from typing import Any
@@ -23,10 +24,10 @@ from xglkit.exports import unpacking
 _IMPORT = re.compile(r"^from (xglkit[\w.]*) import (\w+)", re.MULTILINE)
 
 
-def dumps(value: Any) -> bytes:
-    """Pickle a value together with the xglkit code that it needs."""
+def dumps(value: Any, replace: Callable[[Any], Any]) -> bytes:
+    """Pickle a value with the xglkit code that it needs, and with each object of it replaced."""
     file = io.BytesIO()
-    pickler = _Collector(file)
+    pickler = _Collector(file, replace)
     pickler.dump(value)
     sources: dict[str, str] = {}
     for module in pickler.modules:
@@ -40,8 +41,9 @@ def dumps(value: Any) -> bytes:
 class _Collector(pickle.Pickler):
     """Notes the xglkit modules that a pickle refers to."""
 
-    def __init__(self, file: io.BytesIO):
+    def __init__(self, file: io.BytesIO, replace: Callable[[Any], Any]):
         super().__init__(file)
+        self._replace = replace
         self.modules: list[str] = []
 
     def reducer_override(self, value: Any) -> Any:
@@ -49,7 +51,8 @@ class _Collector(pickle.Pickler):
             return pd.array, (value.tolist(), str(value.dtype))
         if isinstance(value, type | FunctionType) and value.__module__.startswith("xglkit."):
             self.modules.append(value.__module__)
-        return NotImplemented
+        other = self._replace(value)
+        return NotImplemented if other is value else other.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
 
 
 class _Evaluation:

@@ -1,35 +1,62 @@
 """Finding the table among the rows of a sheet: under any title, and above any totals."""
 
+import re
 from collections.abc import Callable, Iterable
 from itertools import chain, dropwhile, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from xglkit._utils.errors import InputError
 from xglkit._utils.limits import MOST_CELLS, SAMPLE, check_limit
-from xglkit.io.formats import spell
-from xglkit.io.parsing import as_numbers_if_any
+from xglkit.core.events import Layout
+from xglkit.io.values import GAPS, number_readings, spell, without_gaps
 
 #: The rows from which the header is found, and the cells that are held as objects at one time.
 N_FIRST, CELLS_AT_ONCE = 200, 1_000_000
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?"
+_DIGITS = r"\W*[0-9][\W0-9]*"
+#: How the name of a column without one starts, as in pandas.
+UNNAMED = "Unnamed: "
+
+
+class Found(NamedTuple):
+    """A table, and where it lies in its file.
+
+    Attributes
+    ----------
+    table : DataFrame
+        Its index is the line of each row.
+    header : int
+    headings : dict of str to (int, str)
+        For each column's name, its position in a line and its heading as the file has it.
+    notes : list of str
+        What was left out.
+    """
+
+    table: pd.DataFrame
+    header: int
+    headings: dict[str, tuple[int, str]]
+    notes: list[str]
 
 
 def table_of(
     records: Iterable[tuple[int, list[Any]]],
     path: Path,
+    layout: Layout,
     advice: str,
     frame: Callable[[list[list[Any]]], pd.DataFrame],
-) -> pd.DataFrame:
-    """Return the rows under the header, by their line. `frame` makes a frame of some rows."""
+) -> Found:
+    """Find the rows under the header. `frame` makes a frame of some rows."""
     records = iter(records)
-    if not (first := dict(islice(records, N_FIRST))):
-        return pd.DataFrame()
-    header_line = _header_line(first, path)
-    header = list(map(spell, first[header_line]))
+    if not (first := dict(islice(records, N_FIRST + (layout.header or 0)))):
+        raise InputError(f"{path} has no rows.")
+    header_line = header_of(first, path, layout)
+    header, notes = list(map(spell, first[header_line])), []
+    if min(first) < header_line:
+        notes.append(f"The header is line {header_line}, and what is above it is left out.")
     # Exports that are joined end to end repeat their header.
     rest = (
         (line, cells)
@@ -52,10 +79,18 @@ def table_of(
         rows = [row if len(row) == len(header) else fitted(n, row) for n, row in batch.items()]
         parts.append(frame(rows).set_axis(list(batch)))
     if not parts:
-        return pd.DataFrame()
-    table = pd.concat(parts).set_axis(header, axis=1)
-    # A column without a name is empty padding, or the index that pandas writes by default.
-    return _without_totals(table, path).loc[:, table.columns != ""]
+        raise InputError(f"{path} has no rows under its header.")
+    table = pd.concat(parts)
+    left_out = {"totals": table.index[-1]} if _ends_in_totals(table, path, layout) else {}
+    if not layout.first_release and _starts_with_units(table):
+        left_out["units or a second header"] = table.index[0]
+    notes += [f"Line {line} is left out, since it holds {what}." for what, line in left_out.items()]
+    table = table.drop(index=list(left_out.values())) if left_out else table
+    # A column with neither a name nor values is padding.
+    kept = [j for j, name in enumerate(header) if name or any(map(spell, table[j].unique()))]
+    names = [header[j] or f"{UNNAMED}{j}" for j in kept]
+    headings = {n: (j, str(first[header_line][j] or "")) for n, j in zip(names, kept, strict=True)}
+    return Found(table[kept].set_axis(names, axis=1), header_line, headings, notes)
 
 
 def is_one_column(widths: list[int]) -> bool:
@@ -65,31 +100,66 @@ def is_one_column(widths: list[int]) -> bool:
     return widths[:1] == [1] and is_common
 
 
-def _header_line(first: dict[int, list[Any]], path: Path) -> int:
+def header_of(first: dict[int, list[Any]], path: Path, layout: Layout) -> int:
+    """Return which of a file's first lines names the columns."""
+    if layout.header is not None:
+        if layout.header not in first:
+            raise InputError(
+                f"Line {layout.header} of {path} is empty, so it cannot be the header."
+            )
+        return layout.header
     lines = list(first)
     if is_one_column(list(map(len, first.values()))):
         if len(lines) > 3 and lines[1] - lines[0] > 1 == lines[2] - lines[1]:
             raise InputError(
-                f"Line {lines[0]} of {path} may be a title, or the name of its one column. Remove "
-                "the title, or the empty line under the name."
+                f"Line {lines[0]} of {path} may be a title, or the name of its one column. Say "
+                "which line is the header with --header."
             )
         return lines[0]
     filled = {line: sum(bool(spell(cell)) for cell in first[line]) for line in lines[:50]}
-    return next(line for line, n in filled.items() if n > max(filled.values()) / 2)
+    most = max(filled.values())
+
+    def is_header(line: int) -> bool:
+        # pandas gives its index no name.
+        is_indexed = not layout.first_release and not spell(first[line][0]) and most == 2
+        return filled[line] > most / 2 or (is_indexed and len(first[line]) == 2)
+
+    return next(filter(is_header, filled))
 
 
-def _without_totals(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """Leave out a last row that is called a total and is one."""
+def _starts_with_units(table: pd.DataFrame) -> bool:
+    """Tell whether the first row has words above numbers, and nothing that other rows have."""
+    first, *rest = [list(map(spell, row)) for row in table.head(30).to_numpy(object)]
+    if len(rest) < 2 or any(re.fullmatch(_DIGITS, cell) for cell in first):
+        return False
+    columns = list(zip(first, zip(*rest, strict=True), strict=True))
+    if any(cell and cell in below for cell, below in columns):
+        return False
+    numeric = [
+        cell
+        for cell, below in columns
+        if any(below) and all(re.fullmatch(_DIGITS, e) or e.lower() in GAPS for e in below)
+    ]
+    n_units, n_filled = sum(cell.lower() not in GAPS for cell in numeric), sum(map(bool, first))
+    # One word among numbers, in a row that has other values, is more likely a typo.
+    is_clear = n_units == n_filled or n_units >= max(len(numeric) / 2, 2)
+    return is_clear and all(len(cell) < 30 for cell in first)
+
+
+def _ends_in_totals(table: pd.DataFrame, path: Path, layout: Layout) -> bool:
+    """Tell whether the last row is called a total and is one."""
     last = table.iloc[-1].map(spell).astype("str")
-    is_word = last.str.fullmatch(TOTAL).to_numpy()
-    has_digits = last.str.fullmatch(r"\W*[0-9][\W0-9]*").to_numpy()
+    is_word, has_digits = (last.str.fullmatch(each).to_numpy() for each in (TOTAL, _DIGITS))
     if len(table) < 3 or not is_word.any() or not has_digits.any():
-        return table
+        return False
     for i in np.flatnonzero(has_digits):
-        for numbers in as_numbers_if_any(table.iloc[:, i].map(spell).astype("str")):
-            if np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3):
-                return table.iloc[:-1]
+        cells = without_gaps(table.iloc[:, i].map(spell).astype("str"))
+        for numbers in number_readings(cells).values():
+            # Zeros add up to zero in any row.
+            is_telling = layout.first_release or np.count_nonzero(numbers.iloc[:-1]) > 1
+            if is_telling and np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3):
+                return True
     is_usual = (table.iloc[:-1, is_word.argmax()] == last.iloc[is_word.argmax()]).any()
     if not is_usual and (last == "").any() and (is_word | has_digits | (last == "")).all():
         raise InputError(f"Line {table.index[-1]} of {path} looks like a row of totals. Remove it.")
-    return table
+    return False

@@ -1,35 +1,29 @@
-"""From the text of cells to numbers, dates, categories and labels."""
+"""Deciding how each column of a file is written, and converting it."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from unicodedata import normalize
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from xglkit._utils.errors import InputError
+from xglkit.io.values import (
+    Format,
+    date_readings,
+    in_scale,
+    number_readings,
+    order_of,
+    serial_dates,
+    unified,
+    without_gaps,
+)
 
-#: What stands for a gap in a column of numbers or dates. Among categories it is one more level.
-GAPS = ["", "-", "--", "?", ".", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "missing"]
-SPREADSHEET_ERRORS = ["#div/0!", "#value!", "#ref!", "#num!"]
-GROUPING = "[ '\u00a0\u202f]"
-FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-DATE_FORMATS = [
-    *(f"%Y{mark}%m{mark}%d" for mark in "/."),
-    *(f"%d.%m.{year}" for year in ("%Y", "%y")),
-    *(
-        mark.join([*order, year])
-        for order in (("%d", "%m"), ("%m", "%d"))
-        for mark in "/-"
-        for year in ("%Y", "%y")
-    ),
-    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
-]
-TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+#: A two-digit year may lie so far ahead, unless it is a year of birth.
+YEARS_AHEAD = 10
+BIRTH = r"(?i)birth|born|dob|geb|naiss|nacim"
+#: A column of this many different numbers and a word or two is taken to be mistyped.
+MANY_NUMBERS = 10
 
 
 def typed(table: pd.DataFrame) -> pd.DataFrame:
@@ -39,21 +33,48 @@ def typed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 class Converter:
-    """Converts the columns of a table of text cells, whose index is the line of each row."""
+    """Converts the columns of a table of text cells, whose index is the line of each row.
 
-    def __init__(self, cells: pd.DataFrame):
-        self.cells = cells
+    Parameters
+    ----------
+    cells : DataFrame
+    floats : collection of str
+        The columns whose numbers the file holds as such, and not as text.
+    separator : str
+    first_release : bool
+        As in `Layout`.
+
+    Attributes
+    ----------
+    formats : dict of str to Format
+        How each column is written. What is known settles what the cells leave open, and each
+        conversion adds what it has decided.
+    """
+
+    def __init__(
+        self,
+        cells: pd.DataFrame,
+        floats: Collection[str] = (),
+        separator: str = "",
+        first_release: bool = False,
+    ):
+        self.cells, self._floats, self._separator = cells, floats, separator
+        self._is_first_release = first_release
+        self.formats: dict[str, Format] = {}
         self._readings: dict[str, dict[str, pd.Series]] = {}
-        self._dates = cache(lambda name: _dates(name, _without_gaps(cells[name])))
+        self._converted: dict[tuple[str, str], tuple[Format, pd.Series]] = {}
+        self._marks: set[str] | None = None
 
     def infer(self, name: str) -> pd.Series:
         """Return a column as numbers if it can be, or else as dates, or else as strings."""
-        if self._numbers(name):
+        cells = self.cells[name]
+        if self._numbers(name) and not _are_phone_numbers(cells):
             return self.convert(name, "number")
-        if (dates := self._dates(name)) is not None:
-            return dates.reindex(self.cells.index)
-        _check_not_mistyped(name, _without_gaps(self.cells[name]))
-        return self.cells[name].where(self.cells[name] != "")
+        if not self._numbers(name):
+            if (dates := self._dates(name)) is not None:
+                return dates
+            _check_not_mistyped(name, without_gaps(cells))
+        return cells.where(cells != "")
 
     def convert(self, name: str, kind: str, levels: Sequence[str] = ()) -> pd.Series:
         """Return a column as a number, date, category or text, or name a cell that is not."""
@@ -61,12 +82,14 @@ class Converter:
         if kind == "text":
             return cells
         if kind == "category":
-            return unified(cells.where(cells != ""), levels)
-        if kind == "number" and (readings := self._numbers(name)):
-            return _choose_number(name, cells, readings, self._marks).reindex(cells.index)
-        if kind == "date" and (dates := self._dates(name)) is not None:
-            return dates.reindex(cells.index)
-        raise _misfit(name, _without_gaps(cells), kind)
+            return self._levels(name, levels)
+        known, values = self._converted.get((name, kind), ({}, None))
+        if values is None or known != self.formats.get(name, {}):
+            values = self._number(name) if kind == "number" else self._dates(name)
+            if values is None:
+                raise _misfit(name, without_gaps(cells), kind)
+            self._converted[name, kind] = (self.formats.get(name, {}), values)
+        return values
 
     def frame(
         self, kinds: Mapping[str, str], levels: Mapping[str, Sequence[str]] | None = None
@@ -77,40 +100,96 @@ class Converter:
             {name: self.convert(name, kind, known.get(name, ())) for name, kind in kinds.items()}
         )
 
+    def _decide(self, name: str, **found: str) -> None:
+        self.formats[name] = {**self.formats.get(name, {}), **found}
+
+    def _levels(self, name: str, known: Sequence[str]) -> pd.Series:
+        cells = self.cells[name]
+        values = unified(cells.where(cells != ""), known)
+        like_gaps = [level for level in known if level.lower() in ("na", "n/a", "none", "null")]
+        if len(like_gaps) == 1 and values.notna().all():
+            self._decide(name, gap=like_gaps[0])
+        return values
+
     def _numbers(self, name: str) -> dict[str, pd.Series]:
         if name not in self._readings:
-            self._readings[name] = _number_readings(_without_gaps(self.cells[name]))
+            self._readings[name] = number_readings(without_gaps(self.cells[name]))
         return self._readings[name]
 
-    def _marks(self) -> set[str]:
-        """Return the decimal marks of the columns that can be read in one way only."""
-        readings = map(self._numbers, self.cells.columns)
-        return {mark for each in readings if len(each) == 1 for mark in each}
+    def _number(self, name: str) -> pd.Series | None:
+        if not (readings := self._numbers(name)):
+            return None
+        known, numbers = self.formats.get(name, {}), next(iter(readings.values()))
+        if len(readings) == 1 or not (
+            readings["."] is readings[","] or numbers.equals(readings[","])
+        ):
+            mark = next(iter(readings)) if len(readings) == 1 else self._decimal_mark(name)
+            numbers = readings[mark]
+            if "decimal" not in known or name not in self._floats:
+                self._decide(name, decimal=mark)
+        cells = self.cells[name]
+        if known.get("percent") == "sign" or cells.str.endswith("%").any():
+            numbers = in_scale(numbers, cells[numbers.index], known)
+            self._decide(name, percent=known.get("percent", "sign"))
+        elif numbers.dtype.kind == "f" and abs(numbers.to_numpy()).max(initial=0) <= 1:
+            self._decide(name, percent="fraction")
+        return numbers if len(numbers) == len(cells) else numbers.reindex(cells.index)
 
+    def _decimal_mark(self, name: str) -> str:
+        """Settle whether 1.234 or 1,234 is above a thousand."""
+        if name in self._floats:
+            return "."
+        if mark := self.formats.get(name, {}).get("decimal"):
+            return mark
+        if self._marks is None:
+            readings = map(self._numbers, self.cells.columns)
+            self._marks = {mark for each in readings if len(each) == 1 for mark in each}
+        marks = self._marks or {e["decimal"] for e in self.formats.values() if "decimal" in e}
+        if len(marks) == 1:
+            return next(iter(marks))
+        cells = without_gaps(self.cells[name])
+        if (with_comma := cells[cells.str.contains(",")]).size:
+            raise InputError(
+                f"{with_comma.iloc[0]!r} on line {with_comma.index[0]}, column {name!r}, may have "
+                "a decimal comma or a thousands separator. "
+                + _say_which(name, "decimal-comma", "decimal-point")
+            )
+        # Where the comma is the decimal mark, semicolons separate, and 950 stands beside 1.200.
+        is_grouped = self._separator == ";" and not cells.str.contains(".", regex=False).all()
+        return "," if is_grouped and not self._is_first_release else "."
 
-def folded(level: str) -> str:
-    """Return what all the spellings of a level have in common."""
-    return " ".join(normalize("NFKC", level).casefold().split())
-
-
-def unified(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
-    """Give values that differ only in letter case or spacing a known spelling, or the commonest."""
-    preferred: dict[str, str] = {}
-    spelling = {
-        value: preferred.setdefault(folded(value), value)
-        for value in [*known, *cells.value_counts().index]
-    }
-    return cells if all(a == b for a, b in spelling.items()) else cells.map(spelling)
+    def _dates(self, name: str) -> pd.Series | None:
+        cells, known = without_gaps(self.cells[name]), self.formats.get(name, {})
+        if not self._is_first_release:
+            last_year = date.today().year + YEARS_AHEAD * (not re.search(BIRTH, name))
+            known = {"last_year": str(last_year), **known}
+        if not (readings := date_readings(cells, known)):
+            numbers = self._numbers(name).get(".")
+            return None if numbers is None else serial_dates(numbers.reindex(self.cells.index))
+        (spelling, first), *others = readings.items()
+        for _, other in others:
+            if (differing := cells[other != first]).size:
+                raise InputError(
+                    f"{differing.iloc[0]!r} on line {differing.index[0]}, column {name!r}, may "
+                    "have the day or the month first. "
+                    + _say_which(name, "day-first", "month-first")
+                )
+        self.formats[name] = {**known, "date": spelling}
+        if order_of(spelling) and not others:
+            self._decide(name, order=order_of(spelling))
+        return first.reindex(self.cells.index)
 
 
 def as_labels(cells: pd.Series) -> pd.Series:
     """Return the cells that hold a label, with one spelling for each class, 1 and 1.0 included."""
-    return unified(cells[cells != ""].str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True))
+    labels = unified(cells[cells != ""].str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True))
+    return labels.replace(stray_stops(labels)) if len(labels) else labels
 
 
-def as_numbers_if_any(cells: pd.Series) -> list[pd.Series]:
-    """Return a column's cells that are not gaps as numbers, in each way that they can be read."""
-    return list(_number_readings(_without_gaps(cells)).values())
+def stray_stops(cells: pd.Series) -> dict[str, str]:
+    """Return the values that differ from another only by a full stop at the end, with those."""
+    distinct = set(cells.dropna().unique())
+    return {e: e[:-1] for e in sorted(distinct) if e[:-1] and e[-1] == "." and e[:-1] in distinct}
 
 
 def is_identifier(cells: pd.Series) -> bool:
@@ -119,8 +198,12 @@ def is_identifier(cells: pd.Series) -> bool:
     return bool(named) and cells.nunique() > 0.9 * len(cells)
 
 
-def _without_gaps(cells: pd.Series) -> pd.Series:
-    return cells[~cells.str.lower().isin(GAPS + SPREADSHEET_ERRORS)]
+def _are_phone_numbers(cells: pd.Series) -> bool:
+    return bool(cells.head(50).str.fullmatch(r"\+[0-9 ]{8,}").mean() > 0.2)
+
+
+def _say_which(name: str, first: str, second: str) -> str:
+    return f"Give it the type {first} or {second}, as in --type '{name}={first}'."
 
 
 def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
@@ -128,7 +211,7 @@ def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
 
     def fits(n_cells: int) -> bool:
         head = cells.head(n_cells)
-        return bool(_number_readings(head) if kind == "number" else _date_readings(head))
+        return bool(number_readings(head) if kind == "number" else date_readings(head, {}))
 
     first = bisect_left(range(1, len(cells)), True, key=lambda n_cells: not fits(n_cells))
     return InputError(
@@ -137,82 +220,15 @@ def _misfit(name: str, cells: pd.Series, kind: str) -> InputError:
     )
 
 
-def _number_readings(cells: pd.Series) -> dict[str, pd.Series]:
-    """Return the column as numbers, for each decimal mark under which all its cells are numbers."""
-    readings: dict[str, pd.Series] = {}
-    # In Arrow, as pandas would take longer over each pattern than over a short column.
-    texts = pa.array(cells if cells.str.isascii().all() else cells.str.translate(FULL_WIDTH))
-    for mark, grouping in ((".", ","), (",", ".")):
-        between = rf"(?:\{grouping}|{GROUPING})"
-        # No leading zeros: 01234 is a code.
-        whole = rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+)"
-        number = rf"(?:{whole}(?:\{mark}[0-9]*)?|\{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
-        pattern = f"[-+\u2212]?[$€£]? ?(?:{number}|inf)[ \u00a0\u202f]?[$€£%]?"
-        # The first cells settle most columns that are not numbers.
-        if _all_match(texts[:20], pattern) and _all_match(texts, pattern):
-            if readings and _all_match(texts, "[^.,]*"):
-                return readings | {mark: readings["."]}
-            plain = pc.replace_substring_regex(texts, f"{between}|[$€£%+]", "")
-            plain = pc.replace_substring(pc.replace_substring(plain, mark, "."), "\u2212", "-")
-            kind = pa.int64() if _all_match(plain, "-?[0-9]{1,18}") else pa.float64()
-            readings[mark] = pd.Series(np.asarray(plain.cast(kind)), index=cells.index)
-    return readings
-
-
-def _all_match(texts: pa.Array, pattern: str) -> bool:
-    return pc.all(pc.match_substring_regex(texts, f"^(?:{pattern})$"), min_count=0).as_py()
-
-
-def _choose_number(
-    name: str,
-    cells: pd.Series,
-    readings: dict[str, pd.Series],
-    marks_in_use: Callable[[], set[str]],
-) -> pd.Series:
-    if len(readings) == 1 or readings["."].equals(readings[","]):
-        return next(iter(readings.values()))
-    if len(marks := marks_in_use()) == 1:
-        return readings[next(iter(marks))]
-    if not (with_comma := cells[cells.str.contains(",")]).size:
-        return readings["."]
-    raise InputError(
-        f"{with_comma.iloc[0]!r} on line {with_comma.index[0]}, column {name!r}, may have a "
-        "decimal comma or a thousands separator. Save numbers with a decimal point and no grouping."
-    )
-
-
 def _check_not_mistyped(name: str, cells: pd.Series) -> None:
     """Refuse a column of many numbers and a few other things, which would become categories."""
     distinct = cells.drop_duplicates()
+    if len(distinct) <= MANY_NUMBERS or distinct.head(100).str.match("[A-Za-z]").mean() > 0.5:
+        return
     odd = distinct[pd.to_numeric(distinct.str.replace(",", "."), errors="coerce").isna()]
     is_code = distinct.str.match("0[0-9]").any()
-    if len(odd) and len(distinct) > 20 * len(odd) and not is_code:
+    if len(odd) and len(distinct) > MANY_NUMBERS * len(odd) and not is_code:
         raise InputError(
             f"The column {name!r} holds numbers, but {odd.iloc[0]!r} on line {odd.index[0]} is not "
-            "one. Correct or empty that cell, or ignore the column."
+            "one. Correct or empty that cell, or make the column a category."
         )
-
-
-def _date_readings(cells: pd.Series) -> list[pd.Series]:
-    """Return the column as dates, for each spelling in which all its cells are dates."""
-    head = cells.head(20)
-    if not head.str.fullmatch(r"(?=.*[0-9].*[0-9]{2})(?=.*[-/. ].*[-/. ]).{6,35}").all():
-        return []
-
-    def parse(part: pd.Series, spelling: str) -> pd.Series:
-        return pd.to_datetime(part, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
-
-    spellings = ["ISO8601", *(date + time for date in DATE_FORMATS for time in TIME_FORMATS)]
-    likely = (parse(cells, each) for each in spellings if parse(head, each).notna().all())
-    return [dates for dates in likely if dates.notna().all()]
-
-
-def _dates(name: str, cells: pd.Series) -> pd.Series | None:
-    first, *others = _date_readings(cells) or [None]
-    for other in others:
-        if (differing := cells[other != first]).size:
-            raise InputError(
-                f"{differing.iloc[0]!r} on line {differing.index[0]}, column {name!r}, may have "
-                "the day or the month first. Save the dates as YYYY-MM-DD."
-            )
-    return first

@@ -16,7 +16,7 @@ from xglkit.data.base import Data
 from xglkit.data.table.pool import vectorised_columns
 from xglkit.data.text.base import Text
 from xglkit.io.parsing import Converter
-from xglkit.io.reading import as_cells, find_column
+from xglkit.io.reading import TableFile, find_column
 from xglkit.io.schema import kind_of
 
 
@@ -41,19 +41,21 @@ def kinds_for(model: Any, cells: pd.DataFrame, named: Mapping[str, str]) -> dict
     return taken | {name: named.get(name, "ignore") for name in cells if name not in taken}
 
 
-def frame_as_pandas_reads(original: pd.DataFrame, kinds: Mapping[str, str]) -> pd.DataFrame:
+def frame_as_pandas_reads(file: TableFile, kinds: Mapping[str, str]) -> pd.DataFrame:
     """Return columns with the values that the model's author most likely trained it on.
 
     Such a model knows True and not "True", and tells "Red" from "red".
     """
-    converter = Converter(as_cells(original))
+    converter, original = file.converter, file.original
 
     def column(name: str, kind: str) -> pd.Series:
         if kind in ("number", "text"):
             return converter.convert(name, kind)
-        if "separator" not in original.attrs:  # the format has types of its own
+        if not file.layout.separator:  # the format has types of its own
             return original[name].infer_objects()
-        text = io.StringIO(original[name].to_csv(index=False))
+        text = io.StringIO(
+            (file.cells if file.layout.first_release else original)[name].to_csv(index=False)
+        )
         return pd.read_csv(text, skip_blank_lines=False).iloc[:, 0].set_axis(original.index)
 
     return pd.DataFrame({name: column(name, kind) for name, kind in kinds.items()})

@@ -8,12 +8,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from xglkit.data.table.encoding import as_numbers, as_seconds
-from xglkit.io.parsing import folded
+from xglkit.data.table.encoding import as_numbers, as_seconds, loosely
 
 #: A hash of the cells that the model reads. Duplicates are told apart by one of the other column
-#: that is most like an id, and one of all the other columns.
-KEY = np.dtype([("used", "<u8"), ("id", "<u4"), ("unused", "<u4")])
+#: that is most like an id, and one of all the other columns. The rough hash is of rounded values.
+KEY = np.dtype([("used", "<u8"), ("id", "<u4"), ("unused", "<u4"), ("rough", "<u8")])
+#: The digits that are left of a number after a spreadsheet has saved it as it shows it.
+DIGITS = 5
 #: In the result of `RowKeys.positions_in`, a row that was not found.
 GONE = -1
 
@@ -37,6 +38,7 @@ class RowKeys:
         """Return the keys of a table, given as typed columns."""
         keys = np.zeros(len(used[0]), KEY)
         keys["used"], keys["unused"] = _hashes(used), _hashes(unused) % 2**32
+        keys["rough"] = _hashes(map(_rounded, used))
         if unused:
             keys["id"] = _hashed(max(unused, key=pd.Series.nunique)) % 2**32
         return cls(keys, np.zeros(0, KEY))
@@ -65,10 +67,11 @@ class RowKeys:
         """
         old, new = pd.DataFrame(self.all), pd.DataFrame(other.rows)
         positions = _paired(old, new)
-        for parts in (["used", "id"], ["used", "unused"], ["used"]):
+        for parts in (["used", "id"], ["used", "unused"], ["used"], ["rough", "id"], ["rough"]):
             left = old[positions == GONE], new.drop(positions[positions != GONE])
-            counted = (e[parts].assign(n=e.groupby(parts)["used"].transform("size")) for e in left)
-            positions[left[0].index] = _paired(*counted)
+            was, now = (e[parts].assign(n=e.groupby(parts)["used"].transform("size")) for e in left)
+            # Rows that are only roughly alike may have changed places.
+            positions[was.index] = _paired(was, now[now["n"] == 1] if "rough" in parts else now)
         return positions
 
 
@@ -86,12 +89,23 @@ def _hashes(columns: Iterable[pd.Series]) -> np.ndarray:
     return hashes
 
 
+def _rounded(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "M":
+        return column.dt.floor("min")
+    if column.dtype.kind != "f":
+        return column
+    values = column.to_numpy()
+    with np.errstate(all="ignore"):
+        units = 10 ** np.minimum(np.floor(np.log10(np.abs(values))) + 1 - DIGITS, 0)
+        return pd.Series(np.where(values % 1 == 0, values, np.round(values / units) * units))
+
+
 def _hashed(column: pd.Series) -> np.ndarray:
-    """Hash each value, whatever its dtype, letter case or spacing."""
+    """Hash each value, whatever its dtype, letter case, spacing or leading zeros."""
     if column.dtype.kind in "iufM":
         values = as_seconds(column) if column.dtype.kind == "M" else as_numbers(column)
         return pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0))
     codes, distinct = pd.factorize(column.fillna(""))
     return pd.util.hash_array(
-        np.array(list(map(folded, distinct.tolist())), object), categorize=False
+        np.array(list(map(loosely, distinct.tolist())), object), categorize=False
     )[codes]

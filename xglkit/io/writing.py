@@ -2,22 +2,29 @@
 
 import io
 import json
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import count
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from xglkit._utils.errors import InputError, unknown
 from xglkit._utils.files import write_whole
-from xglkit.io.reading import format_of
+from xglkit.io import xlsx
+from xglkit.io.formulas import guarded, guarded_text
+from xglkit.io.reading import TableFile, format_of
+from xglkit.io.values import spell
 
 #: The cells that are held as objects while a table is written.
 CELLS_AT_ONCE = 2_000_000
-# What starts like a formula, unless it is only a number or a dash.
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![-$€£]?[0-9., ]*(?:[eE][+-]?[0-9]+|[$€£%])?\Z)")
+#: The most characters in a cell of a workbook, and the most digits that its numbers keep.
+LONGEST_CELL, MOST_DIGITS = 32_767, 15
 
 
 def suffix_for(path: Path) -> str:
@@ -25,13 +32,16 @@ def suffix_for(path: Path) -> str:
     return format_of(path) or ".csv"
 
 
-def table_file(table: pd.DataFrame, suffix: str) -> bytes:
-    """Return the content of a file with this suffix. Text stays text in a spreadsheet."""
+def table_file(table: pd.DataFrame, suffix: str, like: TableFile | None = None) -> bytes:
+    """Return the content of a file with this suffix. Text stays text in a spreadsheet.
+
+    `like` is the file that the table extends. Its headings, separator or workbook are kept.
+    """
     writers: dict[str, Callable[[], bytes]] = {
-        ".csv": lambda: _delimited(table, table.attrs.get("separator", ",")),
-        ".tsv": lambda: _delimited(table, "\t"),
-        ".xlsx": lambda: _workbook(table),
-        ".parquet": lambda: table.to_parquet(index=False),
+        ".csv": lambda: _delimited(table, (like and like.layout.separator) or ",", like),
+        ".tsv": lambda: _delimited(table, "\t", like),
+        ".xlsx": lambda: _extended(like, table) if like and like.content else _workbook(table),
+        ".parquet": lambda: _parquet(table),
         ".jsonl": lambda: json_lines(_records(table)),
     }
     if suffix.lower() not in writers:
@@ -40,7 +50,7 @@ def table_file(table: pd.DataFrame, suffix: str) -> bytes:
         return writers[suffix.lower()]()
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"A {suffix} file cannot hold these values: {error}. Use .jsonl."
+            f"A {suffix} file cannot hold these values: {error}. Use .csv or .jsonl."
         ) from error
 
 
@@ -49,27 +59,11 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     write_whole(path, as_csv(table))
 
 
-def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
+def as_csv(table: pd.DataFrame, separator: str = ",", like: TableFile | None = None) -> str:
     """Return a table as CSV, with an apostrophe before each text that looks like a formula."""
-
-    def as_text(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-    def column(cells: pd.Series) -> pd.Series:
-        if cells.dtype.kind in "biuf":
-            return cells
-        if cells.dtype == "str":  # Arrow rules out nearly all cells, and far faster
-            is_suspect = cells.str.match(r"[=@\t\r]|[+-].*[^0-9.]").to_numpy()
-            if not is_suspect.any():
-                return cells
-            written = cells.copy()
-            written[is_suspect] = [as_text(cell) for cell in cells[is_suspect]]
-            return written
-        # As objects, or whole numbers with gaps would turn into floats.
-        return pd.Series(np.frompyfunc(as_text, 1, 1)(cells.to_numpy(object)), cells.index, object)
-
-    safe = pd.DataFrame({i: column(cells) for i, (_, cells) in enumerate(table.items())})
-    header = [as_text(name) for name in table.columns]
+    safe = pd.DataFrame({i: guarded(cells) for i, (_, cells) in enumerate(table.items())})
+    headings = like.headings if like else {}
+    header = [guarded_text(headings[n][1] if n in headings else n) for n in table.columns]
     # pandas would write a wide table 50 rows at a time, and spend its time slicing the columns.
     n_rows = CELLS_AT_ONCE // (len(header) + 1)
     return safe.to_csv(
@@ -77,14 +71,41 @@ def as_csv(table: pd.DataFrame, separator: str = ",") -> str:
     )
 
 
-def _delimited(table: pd.DataFrame, separator: str) -> bytes:
+def _delimited(table: pd.DataFrame, separator: str, like: TableFile | None) -> bytes:
     cells = table.head(1000).select_dtypes("str").stack().astype("str")
     if separator == ";" and cells.str.fullmatch("-?[0-9.]+,[0-9]+").any():
         # A spreadsheet that expects decimal commas would misread a point.
         floats = table.select_dtypes(float).map(lambda x: str(x).replace(".", ","), "ignore")
         table = table.assign(**floats)
-    mark = "\ufeff" if table.attrs.get("byte_order_mark") else ""
-    return (mark + as_csv(table, separator)).encode()
+    # Without the mark, Excel would take the file to be in its own code page again.
+    mark = "\ufeff" if like and like.layout.encoding not in (None, "utf-8") else ""
+    return (mark + as_csv(table, separator, like)).encode()
+
+
+def _parquet(table: pd.DataFrame) -> bytes:
+    file = io.BytesIO()
+    # pandas cannot read back its own description of an Arrow column of categories.
+    pq.write_table(
+        pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata(), file
+    )
+    return file.getvalue()
+
+
+def _extended(like: TableFile, table: pd.DataFrame) -> bytes:
+    """Return a user's workbook with the cells of a table that are new or have changed."""
+    header, sheet = cast(int, like.layout.header), cast(str, like.layout.sheet)
+    cells: defaultdict[int, dict[int, Any]] = defaultdict(dict)
+    free = count(xlsx.width(like.content, sheet))
+    for name, values in table.items():
+        if name in like.headings:
+            column = like.headings[name][0]
+            is_changed = not values.equals(like.original[name])
+            values = values[values.map(spell) != like.cells[name]] if is_changed else values[:0]
+        else:
+            cells[header][column := next(free)] = name
+        for line, value in values.astype(object).where(values.notna(), None).items():
+            cells[line][column] = value.item() if isinstance(value, np.generic) else value
+    return xlsx.with_cells(like.content, sheet, cells)
 
 
 def json_lines(items: Iterable[Any]) -> bytes:
@@ -98,15 +119,20 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _workbook(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook  # slow to import
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
+    for name, values in table.items():
+        if any(isinstance(each, str) and len(each) > LONGEST_CELL for each in values.tolist()):
+            raise ValueError(f"a text of {name!r} has over {LONGEST_CELL:,} characters")
     book, file = Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet("labelled")
 
     def cell(value: Any) -> Any:
+        if isinstance(value, Integral) and abs(int(value)) >= 10**MOST_DIGITS:
+            value = str(value)
         if not isinstance(value, str):
             return None if pd.isna(value) is True else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text = WriteOnlyCell(sheet, xlsx.ILLEGAL.sub(" ", value))
         text.data_type = "s"  # or one that starts with "=" would be a formula
         return text
 

@@ -4,7 +4,7 @@ import gzip
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,22 +19,23 @@ DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
 class PublicTable(NamedTuple):
-    """A table's id on OpenML, and its file's stem and label column in a folder."""
+    """A table's id on OpenML and its size, and its file's stem and label column in a folder."""
 
     openml: int
+    n_rows: int
     stem: str
     label: str
 
 
 TABLES = {
-    "banknote": PublicTable(1462, "banknote", "class"),
-    "breast cancer": PublicTable(1510, "breast_cancer_wdbc", "diagnosis"),
-    "adult": PublicTable(1590, "adult", "income"),
-    "credit": PublicTable(42477, "credit_default", "default_payment_next_month"),
-    "australian": PublicTable(40981, "australian", "A15"),
-    "german": PublicTable(31, "german_credit", "class"),
-    "heart": PublicTable(49, "heart_cleveland", "num"),
-    "hepatitis": PublicTable(55, "hepatitis", "Class"),
+    "banknote": PublicTable(1462, 1372, "banknote", "class"),
+    "breast cancer": PublicTable(1510, 569, "breast_cancer_wdbc", "diagnosis"),
+    "adult": PublicTable(1590, 48_842, "adult", "income"),
+    "credit": PublicTable(42477, 30_000, "credit_default", "default_payment_next_month"),
+    "australian": PublicTable(40981, 690, "australian", "A15"),
+    "german": PublicTable(31, 1000, "german_credit", "class"),
+    "heart": PublicTable(49, 303, "heart_cleveland", "num"),
+    "hepatitis": PublicTable(55, 155, "hepatitis", "Class"),
 }
 
 
@@ -44,6 +45,7 @@ def load_table(name: str, folder: Path | None) -> tuple[pd.DataFrame, np.ndarray
     if folder is None:
         with _downloading(name):
             X, y = datasets.fetch_openml(data_id=source.openml, return_X_y=True, as_frame=True)
+        _check_size(name, y, source.n_rows, 2)
         return X, y.to_numpy(str)
     table = read_cells(_find(folder, source.stem))
     y = table.pop(find_column(table, source.label))
@@ -79,8 +81,17 @@ def load_fashion(folder: Path | None) -> list[np.ndarray]:
         raise InputError(f"{folder} must hold Fashion-MNIST as {', '.join(names)}.")
     with _downloading("Fashion-MNIST"):
         X, y = datasets.fetch_openml(data_id=40996, return_X_y=True, as_frame=False)
+    _check_size("Fashion-MNIST", y, 70_000, 10)
     X, y = X.astype(np.uint8).reshape(-1, 28, 28), y.astype(int)
     return [X[:-10_000], y[:-10_000], X[-10_000:], y[-10_000:]]
+
+
+def _check_size(name: str, y: Any, n_rows: int, n_classes: int) -> None:
+    if (len(y), len(set(y))) != (n_rows, n_classes):
+        raise InputError(
+            f"OpenML's {name} has {len(y):,} rows of {len(set(y))} classes, not {n_rows:,} of "
+            f"{n_classes}. Give a folder that holds the right file, with --data."
+        )
 
 
 def _find(folder: Path, stem: str) -> Path:

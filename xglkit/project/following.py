@@ -1,5 +1,6 @@
 """Keeping a session's answers on their rows when its data file changes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,10 +9,12 @@ import numpy as np
 
 from xglkit._utils.errors import SessionFileError
 from xglkit._utils.labels import LabelValue
+from xglkit._utils.printing import counted
 from xglkit.core.events import Event, Grown, Moved
-from xglkit.core.log import Log
+from xglkit.core.log import Log, in_names
 from xglkit.data.base import Data
 from xglkit.feedback.base import applies
+from xglkit.feedback.suggestions import Suggestion
 from xglkit.io.row_keys import GONE, RowKeys
 
 
@@ -39,7 +42,7 @@ class Matching:
         if fingerprint == log.start.fingerprint:
             # The values are the same row by row, even if another pandas hashes them otherwise.
             saved = replace(saved, rows=saved.rows.copy())
-            saved.rows["used"] = found.rows["used"]
+            saved.rows[["used", "rough"]] = found.rows[["used", "rough"]]
         return cls(log, saved, found)
 
     @cached_property
@@ -102,7 +105,20 @@ class Matching:
                 )
 
 
-def n_set_aside(log: Log) -> int:
-    """Count the answers that wait for their rows, words or levels to come back."""
-    on_absent_rows = (item for item in log.feedback if min(item.subject_rows, default=0) < 0)
-    return len(log.absent_labels) + len(log.inapplicable) + sum(1 for _ in on_absent_rows)
+def set_aside(log: Log) -> list[tuple[str, str]]:
+    """Return the answers that wait for their rows, words or levels, each after its row's start."""
+    items = (each for each in log.feedback if not isinstance(each, Suggestion))
+    on_rows = [(min(e.subject_rows), e) for e in items if min(e.subject_rows, default=0) < 0]
+    found = [(log.excerpts.get(row, ""), in_names(e, log.names.changed)) for row, e in on_rows]
+    found += [("", item) for item in log.inapplicable]
+    return [(text, re.sub(r"(?i)\b(row) -[0-9]+", r"\1", item.describe())) for text, item in found]
+
+
+def in_words(event: Event, n_rows_before: int) -> str:
+    """Say how a file's rows have changed."""
+    if not isinstance(event, Grown | Moved):
+        return ""
+    n_new = event.n_added if isinstance(event, Moved) else event.n_rows - n_rows_before
+    n_gone = n_rows_before + n_new - event.n_rows
+    changes = f"{counted(n_new, 'row')} new or edited, and {n_gone:,} gone or edited"
+    return changes if n_new or n_gone else "rows moved or edited"

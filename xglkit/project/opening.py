@@ -1,8 +1,10 @@
 """Starting and resuming a session on a data file."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -14,16 +16,18 @@ from xglkit._utils.files import check_not_input
 from xglkit._utils.inputs import as_list
 from xglkit._utils.labels import LabelValue, spelt_as
 from xglkit._utils.plugins import load, resolve
+from xglkit._utils.printing import printable
 from xglkit.core.classes import ClassNames
-from xglkit.core.events import Source
+from xglkit.core.events import Layout, Source
 from xglkit.core.history import History, history_after
 from xglkit.core.interfaces import Strategy, Update
 from xglkit.data.base import Data
+from xglkit.data.table.encoding import folded
 from xglkit.embedding import TRUSTED, Embed
 from xglkit.io.data_file import DataFile
 from xglkit.io.model_file import digest, load_model
-from xglkit.io.reading import find_column
-from xglkit.io.schema import Guess
+from xglkit.io.reading import find_column, named_layout
+from xglkit.io.schema import READINGS, Guess, columns_of
 from xglkit.neural.presets import network_for
 from xglkit.project.pretrained import pool_for, source_for
 from xglkit.project.session import ProjectSession, beside, relative, source_of
@@ -33,6 +37,12 @@ from xglkit.updates import usual_updates
 
 Place = str | PathLike[str]
 Names = str | Iterable[str] | None
+
+MOST_FLAGGED = 20
+ABOUT_PHOTOS = (
+    "The default model learns from pixels, which say little about photos. For photos, run "
+    'pip install "xglkit[torch]" and start again with --embed.'
+)
 
 
 class Project:
@@ -68,6 +78,13 @@ class Project:
         Whether to train a ready-made neural network.
     data_type : str, optional
         The name of a registered data type, to use instead of the one that suits the columns.
+    id : str, optional
+        A column that tells the rows apart. With it, a row keeps its answers through any edit.
+    types : mapping of str to str, optional
+        The kind of some columns, as in `open`.
+    sheet, encoding, separator : str, optional
+    header : int, optional
+        The line that names the columns, counted from 1. These four are found from the file.
 
     Attributes
     ----------
@@ -90,6 +107,12 @@ class Project:
         suggest: str | None = None,
         network: bool = False,
         data_type: str | None = None,
+        id: str | None = None,
+        types: Mapping[str, str] | None = None,
+        sheet: str | None = None,
+        encoding: str | None = None,
+        separator: str | None = None,
+        header: int | None = None,
     ):
         for name, place in {"path": path, "model": model, "session": session}.items():
             if not isinstance(place, str | PathLike) and (place is not None or name == "path"):
@@ -104,7 +127,13 @@ class Project:
         self._model = None if model is None else Path(model).expanduser()
         self._columns = label, _listed(text), _listed(ignore)
         self._trust, self._network, self._data_type = trust, network, data_type
-        self._embed, self._suggest = embed, suggest
+        self._embed, self._suggest, self._id, self._types = embed, suggest, id, dict(types or {})
+        self._layout: dict[str, Any] = {
+            "sheet": sheet,
+            "encoding": encoding,
+            "separator": separator,
+            "header": header,
+        }
         self._strategy, self._updates = resolve(strategy, Strategy), _listed(updates)
         # Now, so that a typo fails before the first screen and not after it.
         for name in self._updates:
@@ -134,7 +163,19 @@ class Project:
     def file(self) -> DataFile:
         """The data as it was read, before its columns have kinds."""
         source = self._saved and self._saved.start.source
-        return DataFile(self._path, source.image_shape if source else None, bool(self._embed))
+        layout = named_layout(source.layout if source else Layout(), **self._layout)
+        if source:
+            file = DataFile.as_saved(self._path, source, layout)
+        else:
+            label, text, _ = self._columns
+            wanted = [*_listed(label), *text]
+            file = DataFile(self._path, layout, wanted, embed=bool(self._embed))
+        if (sheet := self._layout["sheet"]) and folded(sheet) != folded(
+            file.table.layout.sheet or ""
+        ):
+            raise InputError(f"{self._path} has no sheet {sheet!r}. {' '.join(file.table.notes)}")
+        _take_readings(file, self._types)
+        return file
 
     @property
     def is_new(self) -> bool:
@@ -147,23 +188,25 @@ class Project:
         return self.is_new and self._model is None
 
     @property
-    def advice(self) -> str:
-        """What a person should know before starting, if anything."""
-        images = self.file.images
+    def notes(self) -> list[str]:
+        """What was decided about the file or left out of it, and any advice, for a person."""
+        images, notes = self.file.images, self.file.table.notes
         if images is None or images.X.ndim < 4 or self._embed is not None or self._network:
-            return ""
-        return (
-            "The default model learns from pixels, which say little about photos. For photos, run "
-            'pip install "xglkit[torch]" and start again with --embed.'
-        )
+            return notes
+        return [*notes, ABOUT_PHOTOS]
 
     @cached_property
     def guesses(self) -> dict[str, Guess]:
         """The kind of each column as named or guessed, with a note for a person to check."""
-        guesses = self.file.guess()
+        return self.guesses_with(None)
+
+    def guesses_with(self, label: str | None) -> dict[str, Guess]:
+        """Return the `guesses` for when a column holds the label, which others may give away."""
+        named = self._named_kinds()
+        guesses = self.file.guess(label or next(iter(columns_of(named, "label")), None))
         if self._columns[1]:
-            guesses = dict.fromkeys(guesses, Guess("ignore"))
-        return guesses | {name: Guess(kind) for name, kind in self._named_kinds().items()}
+            guesses = {n: e if e.kind == "label" else Guess("ignore") for n, e in guesses.items()}
+        return guesses | {name: Guess(kind) for name, kind in named.items()}
 
     def open(
         self,
@@ -178,7 +221,8 @@ class Project:
         ----------
         columns : mapping of str to str, optional
             For a new session, the kinds that differ from `guesses`: "number", "date", "category",
-            "text", "label" or "ignore".
+            "text", "label" or "ignore". Where a column could be read in two ways, give
+            "decimal-point", "decimal-comma", "day-first" or "month-first".
         classes : sequence or mapping, optional
             For a new session, as in `Session`.
         update_file : bool, default=True
@@ -229,10 +273,16 @@ class Project:
 
     def _named_kinds(self) -> dict[str, str]:
         label, text, ignore = self._columns
-        return self.file.named_kinds(label, text, [*ignore, *_listed(self._suggest)])
+        named = self.file.named_kinds(label, text, [*ignore, *_listed(self._suggest)])
+        if self._id:
+            named.setdefault(find_column(self.file.cells, self._id), "ignore")
+        return named | _take_readings(self.file, self._types)
 
     def _new_source(self, columns: Mapping[str, str]) -> Source:
-        kinds = {name: guess.kind for name, guess in self.guesses.items()} | dict(columns)
+        chosen = _take_readings(self.file, columns)
+        label = next(iter(columns_of(chosen, "label")), None)
+        guesses = self.guesses_with(label) if label else self.guesses
+        kinds = {name: guess.kind for name, guess in guesses.items()} | chosen
         return Source("", kinds, network=self._network, data_type=self._data_type)
 
     def _resumed(self, source: Source, embedder: str | None) -> tuple[Source, Any]:
@@ -273,6 +323,7 @@ class Project:
             model=relative(self._model, self.session_path) if self._model else None,
             updates=tuple(dict.fromkeys([*source.updates, *self._updates])),
             suggest=self._suggested_column(source),
+            id=find_column(self.file.cells, self._id) if self._id else source.id,
         )
 
     def _suggested_column(self, source: Source) -> str | None:
@@ -338,7 +389,12 @@ def open(
     -------
     Session
     """
-    return Project(path, label, text, ignore, model, trust, **options).open(classes=classes)
+    project = Project(path, label, text, ignore, model, trust, **options)
+    if project.needs_setup:
+        flagged = (f"{name}: {each}" for name, each in project.guesses.items() if each.note)
+        if notes := [*project.notes, *islice(flagged, MOST_FLAGGED)]:
+            logging.getLogger("xglkit").warning(printable("\n".join(notes)))
+    return project.open(classes=classes)
 
 
 def data_path_of(path: Path) -> Path:
@@ -352,6 +408,16 @@ def _data_path(history: History, session: Path) -> Path:
     if not (path := beside(session, source_of(history.log).path)).exists():
         raise InputError(f"The session's data is no longer at {path}. Name it with --data.")
     return path
+
+
+def _take_readings(file: DataFile, types: Mapping[str, str]) -> dict[str, str]:
+    """Return the kinds of some columns, and have the file read as their types say."""
+    kinds = {}
+    for given, chosen in types.items():
+        name = find_column(file.cells, given)
+        kinds[name], reading = READINGS.get(chosen, (chosen, {}))
+        file.converter.formats[name] = {**file.converter.formats.get(name, {}), **reading}
+    return kinds
 
 
 def _listed(names: Names) -> list[str]:

@@ -17,6 +17,7 @@ def source_for(model: Any, file: DataFile, named: Mapping[str, str]) -> Source:
         dict(named) if file.images else kinds_for(model, file.cells, named),
         as_pandas_reads=described is None or described.get("as_pandas_reads", False),
         data_type=described and described.get("data_type"),
+        formats=described.get("formats", {}) if described else {},
     )
 
 

@@ -1,12 +1,14 @@
 """The session file: an append-only table of JSON events in SQLite."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from xglkit._utils.errors import InputError, SessionFileError
 from xglkit._utils.records import Record, decode, encode
@@ -36,6 +38,7 @@ class Journal:
 
     def __init__(self, path: Path):
         self.path = path.expanduser().absolute()
+        self._texts: list[str] = []
         self._held: sqlite3.Connection | None = None
 
     def read(self, n_seen: int) -> list[Any]:
@@ -45,6 +48,7 @@ class Journal:
         with self._connect("rw") as connection:
             if not n_seen and not self._check_format(connection):
                 return []
+            self._check_same(connection, n_seen)
             rows = connection.execute(
                 "SELECT id, event FROM events WHERE id > ? ORDER BY id", [n_seen]
             ).fetchall()
@@ -57,6 +61,7 @@ class Journal:
             ):
                 if given != number or not isinstance(event, Started if number == 1 else Event):
                     raise ValueError(f"event {number} is missing")
+            self._texts[n_seen:] = [text for _, text in rows]
             return events
         except InputError as error:
             raise SessionFileError(f"Cannot open the session {self.path}. {error}") from error
@@ -82,7 +87,10 @@ class Journal:
         with self._connect("rw" if n_seen else "rwc") as connection:
             if not connection.in_transaction:
                 connection.execute("BEGIN IMMEDIATE")
-            if not n_seen:
+            if n_seen:
+                n_there = self._check_same(connection, n_seen)
+                rows = [*enumerate(self._texts[n_there:n_seen], n_there + 1), *rows]
+            else:
                 connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 connection.execute(
                     "CREATE TABLE IF NOT EXISTS events (id INTEGER PRIMARY KEY, "
@@ -92,7 +100,22 @@ class Journal:
                 connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             # Naming the id makes the insert fail if another process has written meanwhile.
             connection.executemany("INSERT INTO events (id, event) VALUES (?, ?)", rows)
+            self._texts[rows[0][0] - 1 :] = [text for _, text in rows]
             connection.commit()
+
+    def _check_same(self, connection: sqlite3.Connection, n_seen: int) -> int:
+        """Return how many of the events seen the file holds, unless it holds others instead.
+
+        A sync client may put an older copy in its place. The next `append` makes that whole again.
+        """
+        query = "SELECT id, event FROM events WHERE id <= ? ORDER BY id DESC LIMIT 1"
+        n_there, text = (n_seen and connection.execute(query, [n_seen]).fetchone()) or (0, "")
+        if n_there and text != self._texts[n_there - 1]:
+            raise SessionFileError(
+                f"{self.path} was replaced by a copy with other answers. Nothing was recorded. "
+                "Open it again, and keep it out of folders that are synchronised."
+            )
+        return n_there
 
     def _check_format(self, connection: sqlite3.Connection) -> bool:
         """Return False for an empty file and True for a session that this release can read."""
@@ -121,8 +144,10 @@ class Journal:
             if self._held and _is_open(self._held):
                 yield self._held
                 return
-            address = f"{self.path.as_uri()}?mode={mode}"
+            address = uri(self.path, mode)
             with closing(sqlite3.connect(address, SECONDS_TO_WAIT, uri=True)) as connection:
+                # A commit is the removal of the rollback journal, which only this level syncs.
+                connection.execute("PRAGMA synchronous = EXTRA")
                 yield connection
         except sqlite3.IntegrityError as error:
             raise SessionFileError(
@@ -134,6 +159,12 @@ class Journal:
                 f"Cannot use {self.path} as a session file: {error}. Nothing was recorded. "
                 f"{_WAYS_OUT.get(code, _UNWRITABLE)}"
             ) from error
+
+
+def uri(path: PurePath, mode: str) -> str:
+    """Return the address of an absolute path. SQLite refuses the host in `as_uri` of a UNC path."""
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{'' if name.startswith('/') else '/'}{name}?mode={mode}"
 
 
 def _is_open(connection: sqlite3.Connection) -> bool:

@@ -1,6 +1,6 @@
 """A session's history, in step with its file if it has one."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from xglkit.core.events import Event, Started
@@ -35,9 +35,11 @@ class Ledger:
         """Replace the start of a history that is not written yet."""
         self._seen = (0, History.of(start))
 
-    def begin(self) -> None:
-        """Write the start."""
+    def begin(self, mode: int) -> None:
+        """Write the start, to a file with no more than these permissions."""
         if self._journal:
+            with suppress(OSError):  # the journal says what is wrong
+                self._journal.path.touch(mode)
             self._journal.append([self.history.start], 0)
         self._seen = (1, self.history)
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from xglkit.storage.journal import unsealed
+from xglkit.storage.journal import unsealed, uri
 
 #: After a damaged stretch of the file, reading is tried again this many events on.
 STRIDES = (1, 2, 4, 8, 16, 64, 256, 1024)
@@ -45,7 +45,7 @@ def salvaged_feedback(path: Path) -> list[dict[str, Any]]:
 
 def _readable_events(path: Path) -> Iterator[tuple[int, Any]]:
     last, strides = 0, iter(STRIDES)
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+    with closing(sqlite3.connect(uri(path.absolute(), "ro"), uri=True)) as connection:
         connection.text_factory = bytes
         with suppress(sqlite3.Error):
             connection.execute("PRAGMA writable_schema = ON")  # or a cut file is refused outright

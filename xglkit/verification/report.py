@@ -1,9 +1,10 @@
 """A model before and after its feedback, on held-out rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.metrics import f1_score
 
 from xglkit._utils import html
 from xglkit._utils.errors import InputError
-from xglkit._utils.files import check_not_input, write_whole
+from xglkit._utils.files import check_not_input, mode_like, write_whole
 from xglkit._utils.labels import true_labels
 from xglkit._utils.plugins import resolve
 from xglkit._utils.printing import titled_tables
@@ -75,7 +76,7 @@ class FixReport:
         document = html.document("Before and after the feedback", self._repr_html_())
         if path is not None:
             check_not_input(Path(path), *self._inputs)
-            write_whole(Path(path), document)
+            write_whole(Path(path), document, mode_like(self._inputs))
         return document
 
     def __str__(self) -> str:
@@ -162,13 +163,16 @@ def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tr
     predicted = {"before": was, "after": after.predictions}
     right = pd.DataFrame({when: each == truth for when, each in predicted.items()})
     fixed, broken = (np.flatnonzero(right[a] & ~right[b]) for a, b in _BOTH_WAYS)
-    regions = resolve(explainer, Explainer).explain(before, None, session.rng("report"))
+    # What was rejected may be private, such as an address, so no region or example shows it.
+    rejected = session.state.ignored
+    unciting = replace(before, erased=before.erased | rejected)
+    regions = resolve(explainer, Explainer).explain(unciting, None, session.rng("report"))
     n_changed = len(fixed) + len(broken)
     return FixReport(
         scores=pd.DataFrame({when: _scores(truth, each) for when, each in predicted.items()}),
         regions=pd.DataFrame(
             [{"rows": len(each.rows), **right.iloc[each.rows].mean()} for each in regions],
-            index=[str(each.rule) for each in regions],
+            index=[each.title for each in regions],
         ),
         fixed=fixed,
         broken=broken,
@@ -177,7 +181,7 @@ def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tr
         feedback=[item.describe() for item in history.feedback if item.teaches],
         contradictions=list(map(str, session.contradictions)),
         _examples={
-            f"{title} ({len(rows):,})": _listing(test, rows, truth, *predicted.values())
+            f"{title} ({len(rows):,})": _listing(test, rejected, rows, truth, *predicted.values())
             for title, rows in (("Newly wrong", broken), ("Newly right", fixed))
             if len(rows)
         },
@@ -211,9 +215,17 @@ def _dependence(before: State, after: State) -> pd.DataFrame:
     return pd.DataFrame(list(lines.values()), index=list(lines), columns=columns)
 
 
-def _listing(data: Data, rows: np.ndarray, *labels: np.ndarray) -> str:
+def _listing(data: Data, rejected: frozenset[str], rows: np.ndarray, *labels: np.ndarray) -> str:
+    def shown(row: int) -> str:
+        if rejected.isdisjoint(data.kinds):
+            return data.thumbnail(row)
+        cells = (
+            f"{name}: {each}" for name, each in data.cells(row).items() if name not in rejected
+        )
+        return html.text(shorten(f"row {row}: {', '.join(cells)}", 120, placeholder=" ..."))
+
     lines = (
-        [data.thumbnail(row), *(html.text(each[row]) for each in labels)]
+        [shown(row), *(html.text(each[row]) for each in labels)]
         for row in rows[:MOST_LISTED].tolist()
     )
     return html.table(["", "Label", "Before", "After"], lines)

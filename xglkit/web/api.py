@@ -78,11 +78,11 @@ def progress(bench: Bench) -> Json:
 
 
 @router.get("/setup")
-def setup(bench: Bench) -> Json:
+def setup(bench: Bench, label: str | None = None) -> Json:
     """Describe the columns of the file, before the session starts."""
     if bench.project is None:
         raise InputError("The session has started already.")
-    return replies.setup(bench.project)
+    return replies.setup(bench.project, label)
 
 
 @router.post("/setup")

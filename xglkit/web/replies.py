@@ -16,6 +16,8 @@ from xglkit.core.regions import is_exact
 from xglkit.core.state import State
 from xglkit.data.rules import Rule
 from xglkit.io.parsing import as_labels
+from xglkit.io.reading import find_column
+from xglkit.io.schema import READINGS
 from xglkit.models.linear import has_weights
 from xglkit.project.opening import Project
 from xglkit.updates.rule_labels import claims
@@ -29,8 +31,11 @@ N_EXAMPLES, N_TYPICAL, N_GLIMPSED = 5, 4, 2
 ITEMS_OF_A_TURN = 50
 
 
-def setup(project: Project) -> Json:
+def setup(project: Project, label: str | None) -> Json:
     """Describe a file's columns, for a person to check."""
+    guesses = (
+        project.guesses_with(find_column(project.file.cells, label)) if label else project.guesses
+    )
 
     def column(name: str) -> Json:
         cells = project.file.cells[name]
@@ -38,8 +43,10 @@ def setup(project: Project) -> Json:
         classes = as_labels(cells).unique() if len(distinct) <= MOST_CLASSES else []
         return {
             "name": name,
-            "kind": project.guesses[name].kind,
-            "note": project.guesses[name].note,
+            "kind": guesses[name].kind,
+            "note": guesses[name].note,
+            "reading": guesses[name].reading,
+            "readings": [each for each in READINGS if each in guesses[name].note],
             "examples": [_shortened(value, 70) for value in distinct.head(N_EXAMPLES)],
             "n_distinct": len(distinct),
             "n_empty": int((cells == "").sum()),
@@ -50,9 +57,9 @@ def setup(project: Project) -> Json:
         "name": project.file.path.resolve().name,
         "n_rows": len(project.file.cells),
         "images": project.file.images is not None,
-        "advice": project.advice,
+        "notes": project.notes,
         "session_file": str(project.session_path),
-        "columns": list(map(column, project.guesses)),
+        "columns": list(map(column, guesses)),
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,16 @@ from xglkit.data.text.words import as_texts, erase_words
 
 #: Standard deviations beyond which a number is clipped, so that one typo cannot swamp a row.
 CLIP = 5
+
+
+def folded(level: str) -> str:
+    """Return what all the spellings of a level have in common."""
+    return " ".join(normalize("NFKC", level).casefold().replace("i\u0307", "i").split())
+
+
+def loosely(level: str) -> str:
+    """Do as `folded`, and drop a number's leading zeros, as spreadsheets and pandas do."""
+    return level.lstrip("0") or "0" if level.isdecimal() else folded(level)
 
 
 def as_frame(X: Any, keys: Sequence[Hashable] | None = None) -> pd.DataFrame:
@@ -99,11 +110,13 @@ class OneHot:
     """Gives each known level a slot. Other levels are all zeros."""
 
     slots: Mapping[str | None, int]
+    #: Given where the slots do not list every level once.
+    n_slots: int | None = None
 
     @property
     def width(self) -> int:
         """The number of slots."""
-        return max(len(self.slots), 1)
+        return self.n_slots or max(len(self.slots), 1)
 
     def __call__(self, series: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """Return the slot that each value goes to, and the number that goes there."""
@@ -167,7 +180,13 @@ class TableEraser:
 
     def __call__(self, X: Any) -> Inputs:
         """Erase features from a table."""
-        frame = as_frame(X, self.keys).copy(deep=False)
+        # An erased column need not be there, since a leak does not exist when the model is used.
+        needed = [
+            key for key in self.keys if key not in self.constants or not hasattr(X, "columns")
+        ]
+        frame = as_frame(X, needed).copy(deep=False)
+        if not set(self.keys) <= set(frame.columns):
+            frame = frame.reindex(columns=self.keys)
         for key in self.text_keys:
             frame[key] = erase_words(frame[key], self.words)
         for key, constant in self.constants.items():

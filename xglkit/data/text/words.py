@@ -58,6 +58,7 @@ def text_column(X: Any, name: str) -> np.ndarray:
 
 def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
     """Return the texts without these words and phrases."""
+    erased = set(map(_fold, erased))
     texts, plain = as_texts(texts), "|".join(sorted(filter(_ASCII_WORD.fullmatch, erased)))
     pattern = re.compile(rf"\b(?:{plain})\b" if plain else "(?!)", re.ASCII | re.IGNORECASE)
     for i, text in enumerate(texts):
@@ -178,4 +179,5 @@ def _patterns() -> _Patterns:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text.lower())
+    # Python lowers the Turkish capital I with a dot to an i with a second dot.
+    return unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))

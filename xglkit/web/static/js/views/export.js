@@ -9,15 +9,21 @@ import { refreshStatus, store } from "../store.js";
 export async function exportView() {
   await refreshStatus();
   const {
-    exports: [labelled, feedback, model, requirements],
+    exports: [labelled, feedback, ...others],
     n_turns,
     images,
   } = store.status;
+  const [model, requirements, setAside] = ["model.pkl", "requirements.txt", "set-aside.csv"].map(
+    (name) => others.includes(name) && name,
+  );
+  const guard = /\.[ct]sv$/.test(labelled)
+    ? " Text that a spreadsheet would run as a formula gets an apostrophe before it."
+    : "";
   const files = [
     [
       labelled,
       "Labelled data",
-      "Every row with its label, confidence and source: person, rule, model or a suggestion.",
+      `Your file, with each row's label, its confidence and its source.${guard}`,
     ],
     [feedback, "Feedback", `${count(n_turns, "answer")} with their authors, as JSON Lines.`],
     [
@@ -28,6 +34,7 @@ export async function exportView() {
         : "There is no model yet. Label rows of at least two classes first.",
     ],
     requirements && [requirements, "Requirements", "The packages that the model needs."],
+    setAside && [setAside, "Set aside", "The answers about rows that are no longer in the file."],
   ].filter(Boolean);
   const entry = ([name, title, text]) =>
     h(

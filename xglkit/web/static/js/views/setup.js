@@ -17,10 +17,20 @@ const KINDS = Object.entries({
   ignore: "Leave out",
 });
 
+/** The types that settle a column which could be read in two ways. */
+const READINGS = {
+  "decimal-point": "Number, with a decimal point",
+  "decimal-comma": "Number, with a decimal comma",
+  "day-first": "Date, day first",
+  "month-first": "Date, month first",
+};
+
 /** Show the form. Resolves once the session has started. */
 export async function setUp(main) {
   const file = await get("setup");
   const kinds = new Map(file.columns.map(({ name, kind }) => [name, kind]));
+  const [rows, chosenByHand] = [new Map(), new Set()];
+  let guessing;
   const input = h("input", {
     placeholder: "Separated by commas, as in: billing, technical, other",
     "aria-label": "Class names",
@@ -47,25 +57,44 @@ export async function setUp(main) {
     );
   }
 
-  function columnRow({ name, kind, note, examples, n_distinct, n_empty }) {
+  // Which columns give the answer away depends on which is the label.
+  async function guessAgain(label) {
+    for (const column of (await get("setup", { label })).columns) {
+      const shown = file.columns.find(({ name }) => name === column.name);
+      if (column.note === shown.note || chosenByHand.has(column.name)) continue;
+      kinds.set(column.name, Object.assign(shown, column).kind);
+      rows.get(column.name).replaceWith(columnRow(column));
+    }
+  }
+
+  function columnRow({ name, kind, note, reading, readings, examples, n_distinct, n_empty }) {
     const choose = (chosen) => {
       kinds.set(name, chosen);
+      chosenByHand.add(name);
       row.classList.toggle("ignored", chosen === "ignore");
       drawClasses();
+      if (chosen === "label") guessing = guessAgain(name);
     };
-    const options = file.images ? KINDS.slice(-2) : KINDS;
+    const offered = [...readings.map((each) => [each, READINGS[each]]), ...KINDS];
+    const options = file.images ? KINDS.slice(-2) : offered;
     const gaps = n_empty > 0 && `, ${number(n_empty)} empty`;
     const row = h(
       "tr",
       { class: [kind === "ignore" && "ignored"] },
       h("td", h("b", name), h("p", h("small", count(n_distinct, "value"), gaps))),
-      h("td", select(`Type of ${name}`, options, kind, choose)),
+      h(
+        "td",
+        select(`Type of ${name}`, options, kind, choose),
+        reading && h("p", h("small", reading)),
+      ),
       h("td", h("p.excerpt", examples.join("  ·  ")), note && h("p.note", note)),
     );
+    rows.set(name, row);
     return row;
   }
 
   async function submit() {
+    await guessing;
     if (classes().length < 2 && ![...kinds.values()].includes("label")) {
       input.focus();
       throw new Error("Name at least two classes, or choose the column that holds the label.");
@@ -89,7 +118,7 @@ export async function setUp(main) {
       `Teach a model on ${file.name}`,
       `${size}. Answers are saved as you go, in ${file.session_file}`,
     ),
-    file.advice && h("p.note", file.advice),
+    file.notes.map((note) => h("p.note", note)),
     h(
       "section.card.stack",
       h(
