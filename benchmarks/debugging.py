@@ -12,16 +12,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from tasks import read
 
 import xglkit as xk
+from xglkit._utils.inputs import dense
 from xglkit.data.text.words import words
 from xglkit.explainers import Reliance, Suspects
 from xglkit.oracles import SimulatedEngineer
@@ -140,6 +141,24 @@ def weights(folder):
     return by_method.mean().assign(worst=by_method["F1 at 47"].min())
 
 
+def _cleanlab(Z, noisy):
+    """Yield cleanlab's ranking of the rows, with each of the models that a user would try."""
+    from cleanlab.rank import get_label_quality_scores
+
+    codes, peers = (
+        np.unique(noisy, return_inverse=True)[1],
+        {"linear": LogisticRegression(max_iter=1000)},
+    )
+    if Z.shape[1] < 1000:
+        Z, peers["boosting"] = dense(Z), HistGradientBoostingClassifier()
+    else:
+        peers["linear"].set_params(C=10)
+    for name, model in peers.items():
+        folds = StratifiedKFold(5, shuffle=True, random_state=0)
+        probabilities = cross_val_predict(model, Z, codes, cv=folds, method="predict_proba")
+        yield f"cleanlab, {name}", np.argsort(get_label_quality_scores(codes, probabilities))
+
+
 def suspects(folder):
     """Flip a tenth of the labels, and check a tenth of the rows in the order listed."""
     results = []
@@ -150,9 +169,9 @@ def suspects(folder):
             found = xk.Session(X, labels=noisy).explain(Suspects(n_checked))
             n_flipped = sum(noisy[each.prototype] != y[each.prototype] for each in found)
             by_chance = n_checked * np.mean(noisy != y)
-            results.append(
-                {"data": name, "found": n_flipped, "times random": n_flipped / by_chance}
-            )
+            line = {"data": name, "found": n_flipped, "times random": n_flipped / by_chance}
+            ranked = _cleanlab(xk.data.as_data(X).vectors, noisy)
+            results.append(line | {n: (noisy != y)[rows[:n_checked]].sum() for n, rows in ranked})
     return pd.DataFrame(results).groupby("data", sort=False).mean()
 
 

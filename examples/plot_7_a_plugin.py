@@ -32,7 +32,7 @@ print(result.summary()[["f1_macro", "labels", "actions"]])
 
 # %%
 # Its explainer can be set beside LIME.
-session = xk.Session(X, labels=dict(y[::10]))
+session = xk.Session(X, labels=y[::10])
 figure, axes = plt.subplots(2, figsize=(7, 5.5), layout="constrained")
 for ax, name in zip(axes, ["occlusion", "lime"], strict=True):
     xk.plots.plot_explanation(session.explain(name, rows=[75])[0], ax=ax).set_title(name)

@@ -12,7 +12,7 @@ from sklearn.datasets import load_wine
 import xglkit as xk
 
 X, y = load_wine(return_X_y=True, as_frame=True)
-session = xk.Session(X, labels=dict(y[::3]), strategy="uncertainty")
+session = xk.Session(X, labels=y[::3], strategy="uncertainty")
 rows = session.ask().rows
 
 for name in ("sentence", "rationale", "anchor", "counterfactual"):

@@ -44,6 +44,6 @@ xk.testing.check_explainer(Shap())
 
 # %%
 X, y = load_wine(return_X_y=True, as_frame=True)
-session = xk.Session(X, labels=dict(y[::6]), strategy=xk.strategies.XAL(Shap()))
+session = xk.Session(X, labels=y[::6], strategy=xk.strategies.XAL(Shap()))
 xk.plots.plot_explanation(session.ask().explanations[0])
 plt.show()

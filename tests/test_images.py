@@ -9,8 +9,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import xglkit as xk
 from xglkit.cli import main
-from xglkit.data import Images
 from xglkit.core.events import Layout
+from xglkit.data import Images
 from xglkit.io.image_folder import read_images
 
 RNG = np.random.default_rng

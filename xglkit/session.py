@@ -19,12 +19,12 @@ from xglkit._utils.errors import (
     check_count,
 )
 from xglkit._utils.files import mode_like
-from xglkit._utils.inputs import Rows, as_list
+from xglkit._utils.inputs import Rows, as_list, by_position, check_weights
 from xglkit._utils.labels import LabelValue
 from xglkit._utils.plugins import resolve
 from xglkit._utils.randomness import generator
 from xglkit.audit.estimate import Estimate, estimate_quality
-from xglkit.audit.sampling import draw_audit
+from xglkit.audit.sampling import AuditRows, draw_audit
 from xglkit.core.change import Change
 from xglkit.core.conflicts import Contradiction
 from xglkit.core.events import Asked, Drawn, Event, Started, Told, Undone
@@ -41,7 +41,9 @@ from xglkit.data.base import Data
 from xglkit.data.rules import Rule
 from xglkit.embedding import Embed, check_resumed, embedded, first_choice
 from xglkit.feedback.base import Feedback
+from xglkit.feedback.labels import Label
 from xglkit.models.fitting import check_estimator
+from xglkit.models.retraining import Fit
 from xglkit.storage.ledger import Ledger
 from xglkit.storage.starting import rows_added, start_of
 from xglkit.training import Trainer
@@ -60,7 +62,8 @@ class Session:
         the starting model, and refits keep what it knew.
     strategy : str or Strategy, default="auto"
     labels : mapping or sequence, optional
-        Starting labels: ``{row: label}``, or one per row with None or NaN where unknown.
+        Starting labels: ``{row: label}``, or one per row with None or NaN where unknown. A pandas
+        Series that is shorter than `X` is matched by its index.
     classes : sequence or mapping, optional
         Classes to offer before any row has them, as names or as ``{name: description}``. Others
         can still be added. With an embedding of texts, they give a model before the first label.
@@ -69,6 +72,11 @@ class Session:
         sentence embedding if there are texts and no `estimator`, and False words or pixels alone.
         True means the usual one for texts or photos. Or give a model's name on the Hugging Face
         hub, or its folder. A saved session keeps the choice that it began with.
+    fit : callable, optional
+        ``fit(estimator, X, y, sample_weight)`` returns the fitted model. It is for training that a
+        plain call of ``estimator.fit`` cannot repeat.
+    sample_weight : sequence of float, optional
+        One weight for each row of `X`. Weights from feedback multiply it.
     updates : sequence of str or Update, optional
         How feedback other than labels reaches the model, in order. None stands for
         the estimator's ``default_updates`` if it has any, or `xglkit.updates.DEFAULT_UPDATES`.
@@ -97,6 +105,8 @@ class Session:
         labels: Any = None,
         classes: Iterable[LabelValue] | Mapping[LabelValue, str] | None = None,
         embed: Embed = None,
+        fit: Fit | None = None,
+        sample_weight: Any = None,
         updates: Iterable[str | Update] | None = None,
         path: str | PathLike[str] | None = None,
         seed: int = 0,
@@ -108,6 +118,11 @@ class Session:
         resolved = [resolve(update, Update) for update in named]
         data = as_data(X, estimator)
 
+        if fit is not None and (estimator is None or not callable(fit)):
+            raise InputError("`fit` must be a function, and needs an estimator to give it.")
+        weights = check_weights(by_position(sample_weight, X, "sample_weight"), len(data))
+        labels = by_position(labels, X, "labels")
+
         given = self._start(start_of(data, labels, classes, seed, saved=path is not None))
         self._ledger = Ledger(None if path is None else Path(path), given)
         if self._ledger.is_new:
@@ -118,7 +133,7 @@ class Session:
             check_resumed(embed, name, data, self.path)
         data = embedded(data, name, self.path)
         history = self._history.after(*changes)
-        self._trainer = Trainer(data, estimator, resolved, history)
+        self._trainer = Trainer(data, estimator, resolved, history, fit, weights)
         self._state = self._trainer.state(history)
         self._query: Query | None = None
         self._overviews = Overviews()
@@ -183,6 +198,13 @@ class Session:
     def first_state(self) -> State:
         """The state before any feedback."""
         return self._trainer.state(self._trainer.beginning)
+
+    def first_refit(self) -> tuple[Any, bool]:
+        """Return the trained model that it began with as refitted without feedback, or None.
+
+        The second value says whether refits learn that model's predictions, in place of its labels.
+        """
+        return self._trainer.first_refit(), self._trainer.is_imitated
 
     def ask(self) -> Query | None:
         """Return the next query, which stays the same until feedback arrives.
@@ -323,7 +345,7 @@ class Session:
         log = self._history.log
         if odds.items() - log.audit_odds.items() or log.stale_audit & odds.keys():
             self._commit(Drawn(odds))
-        return list(odds)
+        return AuditRows(odds, self._state.data)
 
     def accuracy(self, confidence: float = 0.9) -> Estimate:
         """Estimate the model's accuracy and each class's quality on the pool, from the audit.
@@ -383,6 +405,7 @@ class Session:
 
     def _try(self, feedback: Any, author: str | None) -> tuple[Told, State, Change]:
         [told] = _checked([(feedback, author)], self._state)
+        _check_one_label_a_row(told)
         state = self._trainer.state(self._history.after(told))
         return told, state, Change(self._state, state)
 
@@ -431,6 +454,16 @@ def _checked(turns: Iterable[tuple[Any, str | None]], state: State) -> Iterator[
             item.check_turn(kinds, classes)
             classes = item.classes_after(classes)
         yield Told(turn, author)
+
+
+def _check_one_label_a_row(told: Told) -> None:
+    labels: dict[int, LabelValue] = {}
+    for item in told.feedback:
+        if isinstance(item, Label) and labels.setdefault(item.row, item.label) != item.label:
+            raise InputError(
+                f"Row {item.row} is given two labels, {labels[item.row]!r} and {item.label!r}. Keep "
+                "one, or tell each with its own `author`."
+            )
 
 
 def _check_query(query: Any, state: State, strategy: Strategy) -> None:

@@ -1,5 +1,6 @@
 """From a history to a model. The same history always gives the same model."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from xglkit import models
-from xglkit._utils.errors import FitError, InputError, PluginError, XglkitError
+from xglkit._utils.errors import InputError, PluginError, XglkitError
 from xglkit._utils.labels import check_classes
 from xglkit._utils.randomness import at_most, draw_seed, generator
 from xglkit.core.classes import ClassNames
@@ -24,13 +25,21 @@ from xglkit.data.predictions import Predictor
 from xglkit.feedback.base import Feedback
 from xglkit.models.calibration import PartlyLinear
 from xglkit.models.defaults import HalfBalancedLogistic
+from xglkit.models.failures import fit_error
 from xglkit.models.renaming import renamed
+from xglkit.models.retraining import Fit
 
 MOST_PSEUDO_LABELS = 10_000
 #: How many of a pretrained model's own predictions one answer outweighs.
 ANSWER_WEIGHT = 5
 #: Starting labels count as a model's training set if a refit on them agrees with it this often.
 SAME_MODEL = 0.95
+NOT_REPRODUCED = (
+    "A refit on the given labels does not reproduce the model. Perhaps it was trained on other "
+    "rows, with sample weights, or by more than a plain call of `fit`. To keep its behaviour, refits "
+    "learn its own predictions instead. To retrain it as its owner would, give its training data, "
+    "with sample_weight= (--sample-weight) or fit= (--fit)."
+)
 
 
 class Trainer:
@@ -39,8 +48,16 @@ class Trainer:
     Updates and the estimator know each class by its id. Its name is put on the result.
     """
 
-    def __init__(self, data: Data, estimator: Any, updates: Sequence[Update], history: History):
-        self._data, self._updates = data, updates
+    def __init__(
+        self,
+        data: Data,
+        estimator: Any,
+        updates: Sequence[Update],
+        history: History,
+        fit: Fit | None = None,
+        sample_weight: np.ndarray | None = None,
+    ):
+        self._data, self._updates, self._sample_weight = data, updates, sample_weight
         #: The history before any turn.
         self.beginning = History.of(history.start)
         self._seed = history.start.seed
@@ -49,7 +66,10 @@ class Trainer:
         if models.is_fitted(estimator):
             estimator = _in_ids(estimator, history.log.names)
             self._pretrained = deepcopy(estimator)
-        self._estimator = models.prepare(estimator, draw_seed(generator(self._seed, "estimator")))
+        self._name = type(models.split(estimator)[1]).__name__
+        with self._as_fit_error():
+            seed = draw_seed(generator(self._seed, "estimator"))
+            self._estimator = models.prepare(estimator, seed, fit)
         self._last_fit: tuple[Recipe | None, Any] = (None, None)
 
     def state(self, history: History) -> State:
@@ -70,9 +90,14 @@ class Trainer:
             model = None if model is None else renamed(model, names.changed)
         state = State(self._data, history, model, recipe, refitted, recipe.erased)
         if model is not None:
-            with self._as_fit_error():
+            with self._as_fit_error(is_predicting=True):
                 _ = state.predict().columns
         return state
+
+    def first_refit(self) -> Any:
+        """Return a pretrained model as a refit without feedback leaves it, or None for any other."""
+        with self._as_fit_error():
+            return None if self._pretrained is None else self._first_recipe.fit()
 
     def _check_classes(self, history: History) -> None:
         """Refuse too many classes, or a mix of strings and numbers."""
@@ -84,11 +109,17 @@ class Trainer:
         recipe, scale = self._labelled(history), 1
         if self._pretrained is not None:
             with self._as_fit_error():
-                if self._pseudo_labels is not None:
+                if self.is_imitated:
                     recipe, scale = self._with_pseudo_labels(recipe, history), ANSWER_WEIGHT
         recipe = self._updated(recipe, State(self._data, history))
         # Pseudo-labels end up weighing 1, so that they are regularised as the training set was.
-        return replace(recipe, weights=recipe.weights * scale)
+        return self._weighed(replace(recipe, weights=recipe.weights * scale))
+
+    def _weighed(self, recipe: Recipe) -> Recipe:
+        if (given := self._sample_weight) is None:
+            return recipe
+        factors = np.where(recipe.rows >= 0, given[recipe.rows], given.mean())
+        return replace(recipe, weights=recipe.weights * factors)
 
     def _fit(self, recipe: Recipe, history: History) -> Any:
         """Return the unedited model, without a refit if only edits or the like have changed."""
@@ -134,15 +165,27 @@ class Trainer:
         """Keep what a pretrained model knew, by labelling the other rows with its predictions."""
         rows, predictions = cast(tuple[np.ndarray, np.ndarray], self._pseudo_labels)
         labels = np.array(list(map(history.log.tally.successor, predictions.tolist())), object)
+        if self._has_training_labels:
+            # They would undo what its own training did, so only those given since are kept.
+            recipe = recipe.without(~np.isin(recipe.rows, list(history.log.tally.votes)))
         # An audited row keeps its pseudo-label, which is the model's own and gives nothing away.
         is_free = ~np.isin(rows, recipe.rows) & pd.notna(labels)
         rows, weight = rows[is_free], 1 / ANSWER_WEIGHT
         return recipe.add(self._data.take(rows), labels[is_free], rows=rows, weights=weight)
 
+    @property
+    def is_imitated(self) -> bool:
+        """Whether refits learn a pretrained model's predictions, in place of its labels."""
+        return self._pretrained is not None and self._pseudo_labels is not None
+
+    @property
+    def _has_training_labels(self) -> bool:
+        return len(self.beginning.labels) > len(self._data) / 2
+
     @cached_property
     def _pseudo_labels(self) -> tuple[np.ndarray, np.ndarray] | None:
         predicted = Predictor(self._data, self._pretrained).sample
-        known, refit = predicted.labels, self._labelled(self.beginning).fit()
+        known, refit = predicted.labels, self._weighed(self._labelled(self.beginning)).fit()
         if refit is not None and set(refit.classes_) >= set(known.tolist()):
             again = Predictor(self._data, refit).sample.labels
             # Class by class, or forgetting a rare class would pass for agreement.
@@ -150,6 +193,8 @@ class Trainer:
                 np.mean(again[known == each] == each) >= SAME_MODEL for each in np.unique(known)
             ):
                 return None
+        if self._has_training_labels:
+            logging.getLogger("xglkit").warning(NOT_REPRODUCED)
         rng = generator(self._seed, "stand-ins")  # another key would change saved sessions' models
         share = MOST_PSEUDO_LABELS // len(np.unique(known))
         by_class = [at_most(share, np.flatnonzero(known == each), rng) for each in np.unique(known)]
@@ -157,19 +202,13 @@ class Trainer:
         return predicted.rows[chosen], known[chosen]
 
     @contextmanager
-    def _as_fit_error(self) -> Iterator[None]:
+    def _as_fit_error(self, *, is_predicting: bool = False) -> Iterator[None]:
         try:
             yield
         except XglkitError:
             raise
         except Exception as error:
-            name = type(models.split(self._estimator)[1]).__name__
-            raise FitError(
-                f"{name} failed on this data: {type(error).__name__}: {error}\n"
-                "Nothing was recorded. A pipeline must take X as it is, with its own encoding and "
-                "imputing. If the estimator needs more examples, give several labels at once. "
-                "Or pass estimator=None for a default model."
-            ) from error
+            raise fit_error(self._name, error, is_predicting=is_predicting) from error
 
 
 def _default(data: Data, history: History) -> Any:

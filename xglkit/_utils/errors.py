@@ -8,6 +8,9 @@ from numbers import Integral, Real
 class XglkitError(Exception):
     """Base class of every error that xglkit raises on purpose."""
 
+    #: The message for someone on the command line, if its advice differs.
+    at_the_prompt = ""
+
 
 class InputError(XglkitError, ValueError):
     """Data, feedback or an argument cannot be used as given."""

@@ -1,11 +1,14 @@
 """Rows as a model takes them: a pandas frame, an array or a CSR matrix."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from xglkit._utils.errors import InputError
 
 Inputs: TypeAlias = Any
 Rows: TypeAlias = Sequence[int] | np.ndarray
@@ -48,3 +51,40 @@ def read_only(array: np.ndarray) -> np.ndarray:
 def as_list(value: Any) -> list[Any]:
     """Return an argument that may be one thing or several as a list."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def by_position(values: Any, X: Any, name: str) -> Any:
+    """Return a pandas Series for the rows of `X` in a form that goes by position.
+
+    One that is shorter than `X` is matched by its index, and becomes a mapping.
+    """
+    if not isinstance(values, pd.Series) or not hasattr(X, "__len__") or sparse.issparse(X):
+        return values
+    index = X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(len(X))
+    if len(values) >= len(index):
+        is_shuffled = isinstance(X, pd.DataFrame | pd.Series) and not values.index.equals(index)
+        if is_shuffled and len(values) == len(index) and values.index.isin(index).all():
+            raise InputError(
+                f"{name} has the index of X in another order. To match the rows by index, pass "
+                f"{name}.loc[X.index]. To match them by position, pass {name}.to_numpy()."
+            )
+        return values
+    if not (index.is_unique and values.index.is_unique and values.index.isin(index).all()):
+        raise InputError(
+            f"{name} has {len(values)} values for {len(index)} rows, so it is matched by its index. "
+            "Each of its index labels must name one row of X."
+        )
+    return dict(zip(index.get_indexer(values.index).tolist(), values.tolist(), strict=True))
+
+
+def check_weights(weights: Any, n_rows: int) -> np.ndarray | None:
+    """Return sample weights as an array, if there is a finite one for each row, none negative."""
+    if weights is None:
+        return None
+    with suppress(TypeError, ValueError):
+        array = np.array(weights, dtype=float)
+        if array.shape == (n_rows,) and np.isfinite(array).all() and array.min() >= 0 < array.max():
+            return array
+    raise InputError(
+        f"sample_weight must hold a number of 0 or more for each of the {n_rows} rows."
+    )

@@ -1,6 +1,6 @@
 """Estimating the model's quality on the pool from an audit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from xglkit.feedback.labels import AuditLabel, Label
 
 N_DRAWS = 2000
 THRESHOLDS = (0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-#: No accuracy is given for a threshold that fewer audited rows pass.
+#: No accuracy is given for a threshold or a class that fewer audited rows reach.
 LEAST_AUDITED = 5
 #: One imagined row joins the audit, so that seeing no mistake is not taken to prove none. This much
 #: of it is a mistake in the best, middle and worst case. That lies between Jeffreys' interval,
@@ -54,7 +54,7 @@ class Threshold(NamedTuple):
         return f"Confidence of {self.confidence:g} or more: {share}, accuracy {self.accuracy}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Estimate:
     """The model's quality on the whole pool.
 
@@ -70,6 +70,8 @@ class Estimate:
     thresholds : list of Threshold
         Accuracy against coverage, for choosing the least confidence at which to accept a
         prediction. Each has a ``confidence``, a ``coverage`` and an ``accuracy``.
+    too_few : list of label
+        The classes that fewer than five audited rows have or are predicted to have.
     """
 
     accuracy: float
@@ -78,11 +80,17 @@ class Estimate:
     n_rows: int
     classes: dict[LabelValue, ClassQuality]
     thresholds: list[Threshold]
+    too_few: list[LabelValue]
+
+    def __repr__(self) -> str:
+        return str(self)
 
     def __str__(self) -> str:
         overall = Interval(self.accuracy, self.low, self.high)
         lines = [
             f"{label}: precision {each.precision or 'undefined'}, recall {each.recall}"
+            if label not in self.too_few
+            else f"{label}: too few audited rows to say"
             for label, each in self.classes.items()
         ]
         lines += map(str, self.thresholds)
@@ -104,24 +112,33 @@ def estimate_quality(state: State, confidence: float) -> Estimate:
     tail = (1 - check_number("confidence", confidence)) / 2
     audit = _Audit(state, generator(state.history.start.seed, "quality"))
 
-    def interval(hits: np.ndarray, misses: np.ndarray) -> Interval:
+    def interval(hits: np.ndarray, misses: np.ndarray, estimate: float | None = None) -> Interval:
         """Bound a share. Each argument has a row for the best case, the middle and the worst."""
         total = hits + misses
         best, middle, worst = np.divide(hits, total, out=np.zeros(total.shape), where=total > 0)
         low, high = np.quantile(worst[1:], tail), np.quantile(best[1:], 1 - tail)
-        return Interval(*map(float, (middle[0], min(low, middle[0]), max(high, middle[0]))))
+        point = middle[0] if estimate is None else estimate
+        return Interval(*map(float, (point, min(low, point), max(high, point))))
+
+    # One table of counts gives all the point estimates, so that they agree with each other.
+    confusion = audit.confusion(state.predictions, state.classes)
 
     def of_class(label: LabelValue) -> ClassQuality:
         claimed, real = state.predictions == label, audit.truth == label
         false = audit.count(claimed, ~real, audit.taught & ~real)
         missed = audit.count(~claimed, real, audit.taught & real)
         found = claimed.sum() - false
-        precision = interval(found, false) if claimed.any() else None
-        return ClassQuality(precision, interval(found, missed), interval(2 * found, false + missed))
+        at = state.classes.index(label)
+        hits, n_claimed, n_real = confusion[at, at], confusion[at].sum(), confusion[:, at].sum()
+        return ClassQuality(
+            interval(found, false, hits / n_claimed) if claimed.any() else None,
+            interval(found, missed, hits / (n_real or 1)),
+            interval(2 * found, false + missed, 2 * hits / (n_claimed + n_real or 1)),
+        )
 
-    def accuracy_on(among: np.ndarray, taught: np.ndarray) -> Interval:
+    def accuracy_on(among: np.ndarray, taught: np.ndarray, point: float | None = None) -> Interval:
         wrong = audit.count(among, state.predictions != audit.truth, taught)
-        return interval(among.sum() - wrong, wrong)
+        return interval(among.sum() - wrong, wrong, point)
 
     def thresholds() -> Iterator[Threshold]:
         # The rows that trained the model would flatter it.
@@ -134,9 +151,13 @@ def estimate_quality(state: State, confidence: float) -> Estimate:
                 accuracy = accuracy_on(passes, np.zeros_like(passes))
                 yield Threshold(least, size / int(is_new.sum()), accuracy)
 
-    overall = accuracy_on(np.ones(len(state.data), bool), audit.taught)
+    overall = accuracy_on(
+        np.ones(len(state.data), bool), audit.taught, confusion.trace() / len(state.data)
+    )
     classes = {label: of_class(label) for label in state.classes}
-    return Estimate(*overall, len(audited), classes, list(thresholds()))
+    seen = (state.predictions[audited], audit.truth[audited])
+    too_few = [c for c in state.classes if ((seen[0] == c) | (seen[1] == c)).sum() < LEAST_AUDITED]
+    return Estimate(*overall, len(audited), classes, list(thresholds()), too_few)
 
 
 class _Audit:
@@ -163,6 +184,22 @@ class _Audit:
         n_drawn_from = len(state.data) - len(known) + len(odds)
         # One over its chance, less the row itself, whose label is known.
         self._weights = (n_drawn_from / len(odds) / odds - 1).clip(1e-3)
+
+    def confusion(self, predictions: np.ndarray, classes: Sequence[LabelValue]) -> np.ndarray:
+        """Estimate how many rows of each predicted class, by line, have each true class."""
+        codes = {label: code for code, label in enumerate(classes)}
+        said, real = (np.array([codes[c] for c in e.tolist()]) for e in (predictions, self.truth))
+        known, sampled = np.zeros((2, len(classes), len(classes)))
+        np.add.at(known, (said[self._is_known], real[self._is_known]), 1)
+        np.add.at(sampled, (said[self._audited], real[self._audited]), self._weights)
+        # A class of which no audited row is predicted is taken to be like the audit as a whole.
+        accuracy = sampled.trace() / sampled.sum()
+        usual = (
+            accuracy * np.eye(len(classes)) + (1 - accuracy) * sampled.sum(axis=0) / sampled.sum()
+        )
+        sampled = np.where(sampled.any(axis=1, keepdims=True), sampled, usual)
+        n_unknown = np.bincount(said[~self._is_known], minlength=len(classes))
+        return known + n_unknown[:, None] * sampled / sampled.sum(axis=1, keepdims=True)
 
     def count(self, among: np.ndarray, is_wrong: np.ndarray, taught: np.ndarray) -> np.ndarray:
         """Return the number of mistakes among some rows: its estimate, and then random draws.

@@ -1,15 +1,30 @@
 """Drawing an audit: a sample of the pool in which every row's chance is known."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.random import Generator
 from scipy.stats import rankdata
 
+from xglkit._utils import html
 from xglkit.core.state import State
+from xglkit.data.base import Data
 
 #: The shares of an audit that go to all rows alike, to each predicted class alike, and by
 #: uncertainty. The first bounds a row's weight, which keeps the audit of use to any later model.
 EVENLY, BY_CLASS, BY_UNCERTAINTY = 0.4, 0.2, 0.4
 N_LEVELS = 5
+
+
+class AuditRows(list[int]):
+    """The rows drawn for an audit. A notebook shows each, without the model's prediction."""
+
+    def __init__(self, rows: Iterable[int], data: Data):
+        super().__init__(rows)
+        self._data = data
+
+    def _repr_html_(self) -> str:
+        return html.table(["Row", ""], ([str(row), self._data.html(row, {})] for row in self))
 
 
 def draw_audit(state: State, n_rows: int, rng: Generator) -> dict[int, float]:

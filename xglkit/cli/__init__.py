@@ -24,7 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # its reader, such as `head`, has had enough
         return 141
     except (XglkitError, OSError) as error:
-        print(printable(f"xglkit: error: {error}"), file=sys.stderr)
+        message = getattr(error, "at_the_prompt", "") or error
+        print(printable(f"xglkit: error: {message}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("xglkit: interrupted", file=sys.stderr)

@@ -30,6 +30,6 @@ def check(
     named = file.named_kinds(label, text or [], ignore or [])
     loaded = load_model(model, trusted=trust)
     pool, fitted = pool_for(loaded, file, source_for(loaded, file, named))
-    result = check_on(path, fitted, pool, file, tolerance, row_tolerance, rows)
+    result = check_on(path, fitted, pool, file, tolerance, row_tolerance, rows, trust)
     print(printable(str(result)))
     return 0 if result else 1

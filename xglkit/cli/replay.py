@@ -22,16 +22,17 @@ def replay(
     trust: bool,
     rows: bool,
     updates: list[str] | None,
+    **options: Any,
 ) -> None:
     """Start a session on a new model, with all the feedback of an earlier one."""
     if session.exists():
         raise InputError(f"{session} exists already. Give --session a new name.")
-    options: dict[str, Any] = {}
     if path.is_file() and is_database(path) and (source := saved_history(path).start.source):
         updates = [*source.updates, *(updates or ())]
         if not data:
             layout = source.layout
-            options = {"id": source.id, "sheet": layout.sheet, "encoding": layout.encoding}
+            options["sample_weight"] = options["sample_weight"] or source.sample_weight
+            options |= {"id": source.id, "sheet": layout.sheet, "encoding": layout.encoding}
             options |= {"separator": layout.separator, "header": layout.header}
         if not label and not data:
             label = next(iter(columns_of(source.columns, "label")), None)

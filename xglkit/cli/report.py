@@ -15,7 +15,13 @@ from xglkit.verification.report import report as fix_report
 
 
 def report(
-    path: Path, test: Path, label: str | None, out: Path | None, data: Path | None, trust: bool
+    path: Path,
+    test: Path,
+    label: str | None,
+    out: Path | None,
+    data: Path | None,
+    trust: bool,
+    scoring: list[str] | None,
 ) -> None:
     """Print what a session's feedback did on held-out rows, and write it as HTML."""
     session = Project.of_session(path, data, trust).open(update_file=False)
@@ -25,13 +31,14 @@ def report(
     label = label or next(iter(columns_of(source.columns, "label")), None)
     if label is None:
         raise InputError(f"Name the column of {test} that holds the true labels, with --label.")
-    labels = file.labels({find_column(file.cells, label): "label"})
+    labels = file.column(find_column(file.cells, label))
     if not labels:
         raise InputError(f"The column {label!r} of {test} is empty. Held-out rows need labels.")
     classes = [*session.state.classes, *session.first_state.classes]
     X = model_input(file, described)
-    truth = [spelt_as(classes, each) for each in labels.values()]
-    result = fix_report(session, session.state.data.like(X).take(list(labels)), truth)
+    truth = {row: spelt_as(classes, each) for row, each in labels.items()}
+    result = fix_report(session, X, truth, scoring=scoring)
+    result.notes.insert(0, f"The test rows are from {test.name}.")
     print(printable(str(result)))
     if out:
         check_not_input(out, test)

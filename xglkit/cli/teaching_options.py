@@ -24,6 +24,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     one("--embed", metavar="NAME", nargs="?", const=True, help="embed photos, or by this model")
     one("--no-embed", dest="embed", action="store_const", const=False, help="use words alone")
     one("--network", action="store_true", help="train a small neural network")
+    add_training(teach)
     add("--suggest", metavar="COL", help="a column of labels from a machine, to learn from lightly")
     add("--trust", action="store_true", help=TRUST)
     add("--strategy", metavar="NAME", default="auto", help="default: auto")
@@ -58,6 +59,15 @@ def add_columns(parser: ArgumentParser) -> None:
     add("--label", metavar="COL", help="a column with some labels; 'folder' for images by class")
     add("--text", metavar="COL", action="append", help="a column of free text; others are left out")
     add("--ignore", metavar="COL", action="append", help="a column to leave out")
+
+
+def add_training(parser: ArgumentParser) -> None:
+    """Describe the options that say how a model was trained."""
+    add = parser.add_argument
+    add(
+        "--fit", metavar="FILE.py:NAME", help="a function (estimator, X, y, sample_weight) -> model"
+    )
+    add("--sample-weight", metavar="COL", help="a column with a weight for each row")
 
 
 def add_layout(parser: ArgumentParser) -> None:

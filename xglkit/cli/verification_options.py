@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from xglkit.cli.teaching_options import MOVED, TRUST, add_columns
+from xglkit.cli.teaching_options import MOVED, TRUST, add_columns, add_training
 
 
 def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
@@ -13,6 +13,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add("path", metavar="SESSION", type=Path, help="a session file")
     add("test", metavar="TEST", type=Path, help="labelled rows that neither model has seen")
     add("--label", metavar="COL", help="default: the session's own column of labels")
+    add("--metric", dest="scoring", metavar="NAME", action="append", help="a scikit-learn scorer")
     add("--out", metavar="FILE", type=Path, help="also write the report here, as HTML")
     add("--data", metavar="DATA", type=Path, help=MOVED)
     add("--trust", action="store_true", help=TRUST)
@@ -33,6 +34,7 @@ def add_commands(command: Callable[[str, str], ArgumentParser]) -> None:
     add("--tolerance", metavar="X", type=float, default=0.01, help=f"{about} a feature's feedback")
     add("--row-tolerance", metavar="X", type=float, default=0.2, help=f"{about} labels and rules")
 
+    add_training(replay)
     add = replay.add_argument
     add("--session", metavar="FILE", type=Path, required=True, help="the new session file")
     add("--update", dest="updates", metavar="NAME", action="append", help="one more update")

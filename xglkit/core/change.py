@@ -75,7 +75,7 @@ class Change:
         return "\n".join([self._effect(), *map(str, self.contradictions)])
 
     def __repr__(self) -> str:
-        return f"Change(share={self.share})"
+        return f"<Change: {self}>"
 
     def _effect(self) -> str:
         if self.share is None:

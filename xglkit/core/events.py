@@ -68,6 +68,10 @@ class Source(Record):
         How each column is written: its decimal mark, date format and the like.
     id : str or None
         The column that tells the rows apart, if one was named.
+    fit : str or None
+        The function that trains the model, as ``module:name`` or ``file.py:name``.
+    sample_weight : str or None
+        The column of weights.
     keys : str
         The key of each row, as `RowKeys.packed`. Empty in a file of format 1 or 2.
     """
@@ -86,6 +90,8 @@ class Source(Record):
     layout: Layout = field(default=Layout(first_release=True))
     formats: dict[str, dict[str, str]] = field(default_factory=dict)
     id: str | None = None
+    fit: str | None = None
+    sample_weight: str | None = None
     keys: str = field(default="", repr=False)
 
 

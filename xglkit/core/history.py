@@ -103,6 +103,12 @@ class History:
         return {row: label for row, label in audit.items() if row not in self.labels}
 
     @property
+    def confirmed(self) -> set[int]:
+        """The rows that were given a label, and whose label is still their starting one."""
+        tally, first = self.log.tally, self.start.labels
+        return {row for row in tally.votes.keys() & first.keys() if tally.labels[row] == first[row]}
+
+    @property
     def settled(self) -> list[int]:
         """The rows that are not offered again."""
         return [*self.labels, *self.audit, *self.log.tally.skipped]

@@ -13,6 +13,7 @@ from xglkit import models
 from xglkit._utils.inputs import Inputs, equal, stack, take
 from xglkit._utils.threads import one_blas_thread
 from xglkit.core.classes import ClassNames
+from xglkit.models.boosters import needs_codes
 from xglkit.models.renaming import renamed
 
 SMALL_FIT = 10_000
@@ -103,7 +104,11 @@ class Recipe:
         with threads, warnings.catch_warnings():
             # Hardly more labels than classes is how a session with many classes begins.
             warnings.filterwarnings("ignore", "The number of unique classes")
-            return models.fit(self.estimator, self.examples, self.labels, self.weights)
+            classes, codes = np.unique(self.labels, return_inverse=True)
+            if not needs_codes(models.split(self.estimator)[1], classes):
+                return models.fit(self.estimator, self.examples, self.labels, self.weights)
+            model = models.fit(self.estimator, self.examples, codes, self.weights)
+            return renamed(model, dict(enumerate(classes.tolist())))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -12,7 +12,10 @@ def explanations(shown: Iterable[Any]) -> str:
     """Return local explanations one under another, and regions as one table."""
     shown = list(shown)
     regions = [each for each in shown if each.is_region]
-    blocks = [_local(each) for each in shown if not each.is_region]
+    # The findings of one list are there to be compared, so their bars share a scale.
+    weights = (abs(w) for each in shown if each.kind == "finding" for w in each.weights.values())
+    largest = max(weights, default=0)
+    blocks = [_local(e, largest * (e.kind == "finding")) for e in shown if not e.is_region]
     if regions:
         header = ["Region", "Predicts", "Rows", "Fidelity", "Constant guess", "Examples"]
         blocks.append(html.table(header, map(_region, regions)))
@@ -30,8 +33,8 @@ def query(shown: Any, data: Any) -> str:
     return f"<p>{html.text(shown.reason)}</p>{body}"
 
 
-def _local(explanation: Any) -> str:
-    largest = max(map(abs, explanation.weights.values()), default=0) or 1
+def _local(explanation: Any, largest: float) -> str:
+    largest = largest or max(map(abs, explanation.weights.values()), default=0) or 1
     scaled = {name: weight / largest for name, weight in explanation.weights.items()}
     bars = [
         [html.text(explanation.descriptions.get(name, name)), f"{weight:+.3f}", _bar(scaled[name])]

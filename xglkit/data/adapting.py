@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit import models
 from xglkit._utils.inputs import Inputs
 from xglkit.data.pool import Pool
+from xglkit.data.text.words import is_literal
+from xglkit.models.pipelines import parts
 from xglkit.models.traits import traits_of
 
 N_TRIED = 20
@@ -26,6 +30,8 @@ def encoded_if_needed(estimator: Any, pool: Pool, awkward: list[int], dense: boo
     `awkward` names rows that must be tried, such as those with gaps. `dense` tells whether the
     encoding is narrow enough to be made dense.
     """
+    if isinstance(models.split(estimator)[1], CategoricalNB) and not models.is_fitted(estimator):
+        return _with_all_categories(estimator, pool)
     # A pipeline's author has chosen the encoding, and a fitted model is tied to its own.
     if isinstance(estimator, Pipeline) or models.is_fitted(estimator):
         return estimator
@@ -37,6 +43,16 @@ def encoded_if_needed(estimator: Any, pool: Pool, awkward: list[int], dense: boo
         candidates.append(models.prepend(estimator, "densify", _step(methodcaller("toarray"))))
     encoded = (models.prepend(each, "encode", pool.model_encoder()) for each in candidates)
     return next((each for each in encoded if _takes(each, X)), estimator)
+
+
+def reads_symbols(estimator: Any) -> bool:
+    """Tell whether any vectoriser of a model keeps punctuation, as one of characters does."""
+    vectorisers = (
+        e for e in parts(estimator) if isinstance(e, CountVectorizer | HashingVectorizer)
+    )
+    analysers = (each.build_analyzer() for each in vectorisers if each.input == "content")
+    sample = "so :( #fail, it's 50% off @you!!"
+    return any(is_literal(str(term)) for analyse in analysers for term in analyse(sample))
 
 
 def flattened_if_needed(estimator: Any, pool: Pool, flatten: Callable[[Inputs], Inputs]) -> Any:
@@ -53,6 +69,16 @@ def flattened_if_needed(estimator: Any, pool: Pool, flatten: Callable[[Inputs], 
     return estimator if _takes([*steps, final][0], X) else flattened
 
 
+def _with_all_categories(estimator: Any, pool: Pool) -> Any:
+    """Fit the encoders before a `CategoricalNB` to the pool, since it takes no unknown code."""
+    steps, final = models.split(clone(estimator))
+    encoder = make_pipeline(*steps, "passthrough").fit(pool.X)
+    final.set_params(
+        min_categories=np.asarray(encoder.transform(pool.X)).max(axis=0).astype(int) + 1
+    )
+    return models.prepend(final, "encode", FrozenEstimator(encoder)) if steps else final
+
+
 def _some_rows(pool: Pool, awkward: list[int]) -> Inputs:
     rows = [*awkward, *range(min(N_TRIED, len(pool)))]
     return pool.take(np.resize(rows, len(awkward) + N_TRIED))
@@ -67,7 +93,7 @@ def _takes(estimator: Any, X: Inputs) -> bool:
     y = np.arange(X.shape[0]) % 2
     try:
         with warnings.catch_warnings(action="ignore"):
-            if not hasattr(estimator, "predict"):
+            if not hasattr(type(estimator), "predict"):
                 clone(estimator).fit(X, y)
             elif models.is_fitted(estimator):
                 estimator.predict(X)

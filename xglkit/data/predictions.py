@@ -40,7 +40,7 @@ class Predictions:
         if self._scores is not None:
             return read_only(best_columns(self._scores))
         classes = np.asarray(self._final.classes_)
-        return read_only(positions_in(classes, self._final.predict(self.inputs)))
+        return read_only(positions_in(classes, models.predictions(self._final, self.inputs)))
 
     @cached_property
     def probabilities(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
 
+from xglkit import models
 from xglkit._utils.errors import InputError, check_count
 from xglkit._utils.randomness import at_most
 from xglkit.core.explanation import Explanation
@@ -63,7 +64,9 @@ class AdversarialRules(Explainer):
             for new in (each for each in replacements if (word, each) not in judged):
                 at, reworded = data.reworded(data.take(tried), word, new)
                 if len(at):
-                    flips = state.model.predict(reworded) != state.predictions_at(tried[at])
+                    flips = models.predictions(state.model, reworded) != state.predictions_at(
+                        tried[at]
+                    )
                     found.append((tried[at][flips], len(having), word, new))
         ranked = sorted((each for each in found if len(each[0])), key=lambda each: -len(each[0]))
         return [_finding(*each) for each in ranked[: self.n_rules]]

@@ -72,7 +72,7 @@ class Counterfactual(LocalExplainer):
             prediction=prediction,
             weights=dict(sorted(weights.items(), key=lambda pair: -abs(pair[1]))),
             descriptions={name: _as_it_is(data, row, name) for name in changes},
-            summary=f"The model would predict {state.model.predict(altered)[0]}, not {prediction}, "
+            summary=f"The model would predict {models.predictions(state.model, altered)[0]}, not {prediction}, "
             f"if {listed(list(words.values()))}.",
             counterfactual=altered,
         )
@@ -124,7 +124,7 @@ class _Search:
 
     def flips(self, trials: list[Changes]) -> np.ndarray:
         return (
-            self.state.model.predict(self.inputs(trials))
+            models.predictions(self.state.model, self.inputs(trials))
             != self.state.predictions_at([self.row])[0]
         )
 

@@ -18,7 +18,7 @@ from xglkit.explainers.validation import known_mistakes, labelled_among, least_s
 class ErrorRegions(Explainer):
     """Cut the pool by a tree fitted to the known mistakes, and list the worst regions first.
 
-    Mistakes are those on labelled rows, by cross-validation if the session fitted the model. A
+    Mistakes are labelled rows that the model gets wrong, as it is or under cross-validation. A
     region is ranked by the least error rate that its labels make likely, so that one mistake in
     one row does not come top. Its mistaken rows come first.
 
@@ -39,7 +39,7 @@ class ErrorRegions(Explainer):
         data, known = state.data, labelled_among(state, rows)
         is_whole = rows is None
         rows = np.union1d(state.predict().rows, known) if rows is None else np.sort(rows)
-        wrong = known_mistakes(state, known)
+        wrong_now, wrong = known_mistakes(state, known)
         paths = [path for path, _ in Tree(self.n_regions).learn(Sample(state, known, wrong), rng)]
         ranked = []
         for rule in map(partial(tidy, data), paths):
@@ -47,7 +47,10 @@ class ErrorRegions(Explainer):
             n_known, mistaken = int(selected[known].sum()), known[wrong & selected[known]]
             members = np.concatenate([mistaken, np.setdiff1d(rows[selected[rows]], mistaken)])
             counts = np.bincount(state.predict(members).columns)
-            found = f"wrong on {len(mistaken):,} of {n_known:,} labelled rows"
+            n_now = np.count_nonzero(wrong_now & selected[known])
+            found = f"wrong on {n_now:,} of {n_known:,} labelled rows"
+            if len(mistaken) > n_now:
+                found += f", and on {len(mistaken):,} under cross-validation"
             region = Explanation(
                 rows=members.tolist(),
                 prediction=state.model.classes_[counts.argmax()],

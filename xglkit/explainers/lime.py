@@ -17,6 +17,9 @@ from xglkit.models.traits import traits_of
 #: Weights below this are rounding noise, as from a model that predicts a constant.
 LEAST_WEIGHT = 1e-9
 POOR_FIT = 0.3
+#: A fit to probabilities that differ by less is a fit to a constant, however good it looks.
+LEAST_MOVE = 0.01
+NOTHING_MOVES = "Nothing shown here moves the prediction by as much as 1%."
 #: The cost of the linear fit grows with the square of its features.
 MOST_FEATURES_FITTED = 800
 
@@ -76,6 +79,8 @@ class Lime(LocalExplainer):
         weights = {names[j]: float(weight) for j, weight in ranked[: len(chosen)]}
         spreads = _errors(kept[:, chosen], scores[:, column], _kernel(neighbours.distances), fit)
         errors = dict(zip(weights, spreads.tolist(), strict=True))
+        if is_flat := np.ptp(scores[:, column]) < LEAST_MOVE:
+            fit = 0
         return Explanation(
             rows=[row],
             prediction=prediction,
@@ -83,7 +88,7 @@ class Lime(LocalExplainer):
             fidelity=float(fit),
             descriptions={name: state.data.describe(row, name) for name in weights},
             errors=errors,
-            notes=_notes(weights, errors, fit),
+            notes=[NOTHING_MOVES] if is_flat else _notes(weights, errors, fit),
         )
 
 

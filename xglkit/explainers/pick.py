@@ -11,7 +11,7 @@ from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
 from xglkit.explainers.lime import Lime
-from xglkit.explainers.validation import known_mistakes, labelled_among
+from xglkit.explainers.validation import labelled_among
 
 
 class SubmodularPick(Explainer):
@@ -69,8 +69,8 @@ class SubmodularPick(Explainer):
 class Mistakes(SubmodularPick):
     """Explain labelled rows that the model gets wrong, for reasons that differ.
 
-    If the session fitted the model, a row also counts if it is wrong under cross-validation. The
-    parameters are those of `SubmodularPick`.
+    A model that has learnt its labels by heart has none. `ErrorRegions` and `Suspects` then find
+    more, by cross-validation. The parameters are those of `SubmodularPick`.
     """
 
     title = "Mistakes"
@@ -81,9 +81,7 @@ class Mistakes(SubmodularPick):
     def candidates(self, state: State, rows: np.ndarray | None, rng: Generator) -> np.ndarray:
         known = labelled_among(state, rows)
         wrong = known[state.predictions_at(known) != [state.labels[row] for row in known.tolist()]]
-        return at_most(
-            self.n_candidates, wrong if len(wrong) else known[known_mistakes(state, known)], rng
-        )
+        return at_most(self.n_candidates, wrong, rng)
 
 
 class Uncertain(SubmodularPick):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from xglkit import models
 from xglkit._utils.errors import check_count, check_number
 from xglkit.core.explanation import Explanation
 from xglkit.core.state import State
@@ -45,7 +46,7 @@ class Rationale(LocalExplainer):
         def holds(kept: list[str]) -> float:
             trials = np.where(np.isin(features, kept), KEEP, donors)
             altered = data.alter([row] * len(trials), features, trials)
-            return float(np.mean(state.model.predict(altered) == lime.prediction))
+            return float(np.mean(models.predictions(state.model, altered) == lime.prediction))
 
         kept: list[str] = []
         for feature in lime.weights:

@@ -1,22 +1,35 @@
 """Labels that look wrong."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from xglkit._utils.errors import check_count
+from xglkit._utils.inputs import dense
 from xglkit.core.explanation import Explanation
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
-from xglkit.explainers.validation import held_out_probabilities, label_margins, labelled_among
+from xglkit.explainers.validation import (
+    N_FOLDS,
+    held_out_probabilities,
+    label_margins,
+    labelled_among,
+)
 from xglkit.feedback.labels import Label
+
+LEAST_LABELS, MOST_FOR_A_FOREST = 200, 300
 
 
 class Suspects(Explainer):
     """List the labels that the model doubts when it has not seen them, the most doubtful first.
 
-    It takes five fits. A row that has been labelled twice counts as checked, and is left out.
+    It takes five fits. With 200 labels or more, a logistic regression and a forest give a second
+    opinion. A row that has been labelled twice counts as checked, and is left out.
 
     Parameters
     ----------
@@ -36,16 +49,43 @@ class Suspects(Explainer):
         if not len(rows := labelled_among(state, rows)):
             return []
         probabilities = held_out_probabilities(state, rows)
-        is_doubted = label_margins(state, probabilities, rows) < 0
         if not state.refitted:
             # It may know far more than these labels can teach, or have learnt them by heart.
-            is_doubted |= label_margins(state, state.probabilities_at(rows), rows) < 0
             probabilities = (probabilities + state.probabilities_at(rows)) / 2
+        margins = label_margins(state, probabilities, rows)
+        probabilities = np.mean([probabilities, *_second_opinions(state, rows)], axis=0)
+        is_doubted = np.minimum(margins, label_margins(state, probabilities, rows)) < 0
         told = (item.row for item in state.feedback if isinstance(item, Label))
         n_labels = Counter([*state.history.start.labels, *told])
         order = np.argsort(label_margins(state, probabilities, rows), kind="stable")
         listed = [i for i in order[is_doubted[order]] if n_labels[rows[i]] < 2][: self.n_rows]
         return [_finding(state, int(rows[i]), probabilities[i]) for i in listed]
+
+
+def _second_opinions(state: State, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield held-out probabilities from other kinds of model, whose errors partly cancel."""
+    labels = np.array([state.labels[row] for row in rows.tolist()])
+    classes, sizes = np.unique(labels, return_counts=True)
+    is_whole = classes.tolist() == np.asarray(state.model.classes_).tolist()
+    if len(rows) < LEAST_LABELS or sizes.min() < N_FOLDS or not is_whole:
+        return
+    data = state.data
+    X = (
+        data.encoder.transform(data.erase(state.erased, data.take(rows)))
+        if state.erased
+        else data.vectors_at(rows)
+    )
+    others = [LogisticRegression(C=data.default_C / 3, max_iter=1000)]
+    if X.shape[1] <= MOST_FOR_A_FOREST:
+        X = dense(X)
+        others.append(
+            RandomForestClassifier(
+                100, min_samples_leaf=3, max_features=0.3, random_state=0, n_jobs=-1
+            )
+        )
+    folds = StratifiedKFold(N_FOLDS, shuffle=True, random_state=0)
+    for model in others:
+        yield cross_val_predict(model, X, labels, cv=folds, method="predict_proba")
 
 
 def _finding(state: State, row: int, probabilities: np.ndarray) -> Explanation:

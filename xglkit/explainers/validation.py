@@ -43,14 +43,12 @@ def labelled_among(state: State, rows: np.ndarray | None) -> np.ndarray:
     return labelled if rows is None else np.intersect1d(labelled, rows)
 
 
-def known_mistakes(state: State, rows: np.ndarray) -> np.ndarray:
-    """Return which labelled rows the model gets wrong, or would if it had not seen them."""
-    labels = np.array([state.labels[row] for row in rows.tolist()])
-    wrong = state.predictions_at(rows) != labels
-    # A pretrained model may never have seen these labels, unless it gets them all right.
-    if len(rows) and (state.refitted or not wrong.any()):
-        wrong |= label_margins(state, held_out_probabilities(state, rows), rows) < 0
-    return wrong
+def known_mistakes(state: State, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return which labelled rows the model gets wrong, and which it would without seeing them."""
+    wrong = state.predictions_at(rows) != np.array([state.labels[row] for row in rows.tolist()])
+    if not len(rows):
+        return wrong, wrong
+    return wrong, wrong | (label_margins(state, held_out_probabilities(state, rows), rows) < 0)
 
 
 def least_share(hits: Any, n: Any) -> Any:

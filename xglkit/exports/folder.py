@@ -12,6 +12,7 @@ from xglkit.core.history import History
 from xglkit.core.state import State
 from xglkit.exports.labelled import labelled_table
 from xglkit.exports.model import model_file, requirements_file
+from xglkit.feedback.labels import Label
 from xglkit.io.schema import columns_of
 from xglkit.io.writing import json_lines, suffix_for, table_file
 from xglkit.project.session import ProjectSession
@@ -75,8 +76,11 @@ def export_files(session: Session) -> dict[str, Callable[[], bytes]]:
 
 def feedback_file(history: History, fingerprint: str) -> bytes:
     """Return the feedback in force as JSON Lines, one item a line, with its turn and author."""
+    confirmed = history.confirmed
     return json_lines(
-        {"turn": turn, "author": author, "data": fingerprint[:12]} | encode(item)
+        {"turn": turn, "author": author, "data": fingerprint[:12]}
+        | encode(item)
+        | ({"confirms": True} if isinstance(item, Label) and item.row in confirmed else {})
         for turn, author, item in history.entries
     )
 

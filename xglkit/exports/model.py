@@ -77,8 +77,8 @@ def model_file(state: State, source: Source | None) -> bytes:
         return portable.dumps(described_model(state, source), redactor)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
-            f"The model cannot be saved: {error}. Replace the lambdas and local classes in the "
-            "estimator with ones defined in a module."
+            f"The model cannot be saved: {error}. Define the estimator's functions and classes in a "
+            "module, and import them."
         ) from error
 
 

@@ -49,6 +49,10 @@ class _Collector(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, pd.arrays.ArrowStringArray):  # or loading would need pyarrow
             return pd.array, (value.tolist(), str(value.dtype))
+        if isinstance(value, type | FunctionType) and value.__module__ == "__main__":
+            raise pickle.PicklingError(
+                f"{value.__name__} is defined in the running script, so no other could load it"
+            )
         if isinstance(value, type | FunctionType) and value.__module__.startswith("xglkit."):
             self.modules.append(value.__module__)
         other = self._replace(value)

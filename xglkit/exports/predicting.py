@@ -23,7 +23,7 @@ def predicted_table(model: Any, file: DataFile, min_confidence: float = 0) -> pd
     """Return the rows of a file or folder with the model's labels, where it is sure enough."""
     steps, final = models.split(model)
     inputs = models.transform(steps, model_input(file, model.input_))
-    labels = np.asarray(final.predict(inputs))
+    labels = np.asarray(models.predictions(final, inputs))
     confidence = confidence_in(labels, final, models.probabilities(final, inputs))
     labels, sources = labels.astype(object), np.full(len(labels), "model", dtype=object)
     labels[confidence < min_confidence] = sources[confidence < min_confidence] = None

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from xglkit import models
 from xglkit._utils.errors import InputError, check_count, check_number
 from xglkit._utils.records import record
 from xglkit.data.base import Data
@@ -60,7 +61,11 @@ class SameMeaning(Feedback):
     def claims(self, probe: Probe) -> Iterator[Claim]:
         if self.accepted:
             at, reworded = probe.data.reworded(probe.data.X, self.word, self.replacement)
-            flips = probe.model.predict(reworded) != probe.predictions[at] if len(at) else [0]
+            flips = (
+                models.predictions(probe.model, reworded) != probe.predictions[at]
+                if len(at)
+                else [0]
+            )
             yield Claim(self.describe(), float(np.mean(flips)))
 
     def is_true(self, knowledge: Knowledge) -> bool:

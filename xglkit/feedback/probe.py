@@ -83,7 +83,7 @@ class Probe:
         altered = data.alter(copies, [feature], rng.integers(len(data), size=(len(copies), 1)))
         steps, final = models.split(self.model)
         inputs = models.transform(steps, altered)
-        flips = (final.predict(inputs) != before.labels[copies]).reshape(-1, n_copies)
+        flips = (models.predictions(final, inputs) != before.labels[copies]).reshape(-1, n_copies)
         moves = np.abs(models.probabilities(final, inputs) - before.probabilities[copies])
         return Dependence(float(flips.any(axis=1).mean()), float(moves.max(axis=1).mean()))
 

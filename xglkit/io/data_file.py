@@ -154,6 +154,10 @@ class DataFile:
         by_machine = self.machine_labels(kinds)
         return {r: c for r, c in self.column(name).items() if r not in by_machine} if name else {}
 
+    def numbers(self, name: str) -> pd.Series:
+        """Return a column as numbers."""
+        return self.converter.convert(find_column(self.cells, name), "number")
+
     def machine_labels(self, kinds: Mapping[str, str]) -> dict[int, tuple[str, str]]:
         """Return each label of an export that no person gave, with its source."""
         own = self.table.own_columns

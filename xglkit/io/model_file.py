@@ -1,7 +1,9 @@
 """Loading a trained model, without running anyone's code unasked."""
 
 import hashlib
+import runpy
 import zipfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ def load_model(path: Path, *, trusted: bool) -> Any:
         raise InputError(
             f"{path} is not a session or a skops file. Any other model file is a pickle, and "
             "loading one runs any code that its author put in. If you made it or trust who did, "
-            "add --trust. A file saved with skops.io.dump needs no trust."
+            "add --trust. A linear model saved with skops.io.dump needs no trust."
         )
     try:
         model = _load_skops(path, trusted) if is_skops else joblib.load(path)
@@ -32,6 +34,20 @@ def load_model(path: Path, *, trusted: bool) -> Any:
     if not is_fitted(model):
         raise InputError(f"The model in {path} is not trained. Fit it before saving it.")
     return model
+
+
+def load_function(name: str, folder: Path) -> Any:
+    """Return the function that ``module:name`` or ``file.py:name`` stands for."""
+    place, _, attribute = name.rpartition(":")
+    try:
+        is_file = place.endswith(".py")
+        return (runpy.run_path(str(folder / place)) if is_file else vars(import_module(place)))[
+            attribute
+        ]
+    except (OSError, ImportError, KeyError, ValueError, SyntaxError) as error:
+        raise InputError(
+            f"Cannot load the function {name}: {error!r}. Name it as in --fit train.py:fit."
+        ) from error
 
 
 def digest(path: Path) -> str:
@@ -47,7 +63,8 @@ def _load_skops(path: Path, trusted: bool) -> Any:
     unknown = skops.io.get_untrusted_types(file=path)
     if not trusted and (others := sorted(set(unknown) - {"numpy.dtype"})):
         raise InputError(
-            f"{path} holds types that are not scikit-learn's own, and may run code: "
-            f"{', '.join(others)}. If you trust them, add --trust."
+            f"skops does not trust these types in {path}: {', '.join(others)}. A crafted file could "
+            "run code through them, or through a tree's arrays read outside their bounds. If you "
+            "made the file or trust who did, add --trust."
         )
     return skops.io.load(path, trusted=unknown)

@@ -1,6 +1,7 @@
 """Reading a file for a model that was trained elsewhere."""
 
 import io
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from xglkit import models
@@ -18,6 +20,8 @@ from xglkit.data.text.base import Text
 from xglkit.io.parsing import Converter
 from xglkit.io.reading import TableFile, find_column
 from xglkit.io.schema import kind_of
+from xglkit.io.values import with_dtypes
+from xglkit.models.boosters import categorical_inputs, library_of
 
 
 def kinds_for(model: Any, cells: pd.DataFrame, named: Mapping[str, str]) -> dict[str, str]:
@@ -67,11 +71,31 @@ def taking_input(model: Any, data: Data) -> Any:
         return model
     if isinstance(data, Text):
         convert: Any = partial(pd.DataFrame, columns=[data.name])
-    elif hasattr(model, "feature_names_in_"):
-        return model
-    else:
+    elif _feature_names(model) is None:
         convert = np.asarray
+    elif dtypes := _categories(model, data.X):
+        convert = partial(with_dtypes, dtypes=dtypes)
+    else:
+        return model
     return models.prepend(model, "convert", FrozenEstimator(FunctionTransformer(convert)))
+
+
+def _categories(model: Any, frame: pd.DataFrame) -> dict[str, pd.CategoricalDtype]:
+    """Return the columns that must have pandas' ``category`` dtype, which no file gives them."""
+    steps, final = models.split(model)
+    names = [] if steps else list(frame.columns[categorical_inputs(final)])
+    if steps and categorical_inputs(final):  # they pass through the steps
+        names = [name for name in frame if frame[name].dtype.kind not in "biuf"]
+    return {name: frame[name].astype("category").dtype for name in names}
+
+
+def _feature_names(model: Any) -> list[str] | None:
+    """Return the columns of the frame that a model was trained on, or None if it was an array."""
+    first = model[0] if isinstance(model, Pipeline) else model
+    names = getattr(first, "feature_names_", getattr(model, "feature_names_in_", None))
+    # LightGBM and CatBoost make up names for the columns of an array.
+    is_made_up = names is not None and all(re.fullmatch(r"(Column_)?[0-9]+", str(e)) for e in names)
+    return None if names is None or (is_made_up and library_of(first)) else list(names)
 
 
 def _takes_texts(model: Any) -> bool:
@@ -79,14 +103,17 @@ def _takes_texts(model: Any) -> bool:
 
 
 def _columns(model: Any, cells: pd.DataFrame, named: Mapping[str, str]) -> list[str]:
-    if hasattr(model, "feature_names_in_"):
-        if missing := [name for name in model.feature_names_in_ if name not in cells]:
+    if (names := _feature_names(model)) is not None:
+        # LightGBM spells a space as an underscore.
+        spelt = {name.replace(" ", "_"): name for name in cells} | {name: name for name in cells}
+        if missing := [name for name in names if name not in spelt]:
             raise InputError(f"The file lacks columns that the model takes: {', '.join(missing)}.")
-        return list(model.feature_names_in_)
+        return [spelt[name] for name in names]
     left = [name for name in cells if named.get(name) not in ("label", "ignore")]
-    if len(left) != model.n_features_in_:
+    n_inputs = model.n_features_in_ or len(model.feature_names_)
+    if len(left) != n_inputs:
         raise InputError(
-            f"The model takes {model.n_features_in_} unnamed columns, and the file has "
+            f"The model takes {n_inputs} unnamed columns, and the file has "
             f"{len(left)}. Name the others with --label and --ignore."
         )
     return left

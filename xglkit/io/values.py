@@ -154,6 +154,12 @@ def conformed(
     return frame
 
 
+def with_dtypes(X: pd.DataFrame, dtypes: Mapping[str, pd.CategoricalDtype]) -> pd.DataFrame:
+    """Return a frame with some columns as categories. A level that they lack becomes a gap."""
+    known = {n: X[n].astype(object).where(X[n].isin(e.categories)) for n, e in dtypes.items()}
+    return X.assign(**{name: known[name].astype(each) for name, each in dtypes.items()})
+
+
 def _typed(name: str, cells: pd.Series, kind: str, known: Format) -> pd.Series:
     numbers = number_readings(cells)
     if kind == "number" and numbers:

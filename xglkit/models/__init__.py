@@ -2,7 +2,7 @@
 
 from xglkit.models.fitting import check_estimator, fit, is_fitted, prepare
 from xglkit.models.pipelines import prepend, split, transform, with_final
-from xglkit.models.scores import log_odds, margins, probabilities
+from xglkit.models.scores import log_odds, margins, predictions, probabilities
 
 __all__ = [
     "check_estimator",
@@ -10,6 +10,7 @@ __all__ = [
     "is_fitted",
     "log_odds",
     "margins",
+    "predictions",
     "prepare",
     "prepend",
     "probabilities",

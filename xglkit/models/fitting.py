@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from xglkit._utils.errors import InputError
 from xglkit._utils.inputs import Inputs, take
-from xglkit.models.pipelines import parts, split
+from xglkit.models import retraining
+from xglkit.models.pipelines import parts, split, with_final
 
 #: Examples of a class that cross-validation, neighbour counts and ``min_df`` commonly need.
 ENOUGH_EXAMPLES = 10
@@ -30,7 +31,9 @@ def check_estimator(estimator: Any) -> None:
     final = split(estimator)[1]
     name = type(final).__name__
     kind = get_tags(final).estimator_type if isinstance(final, BaseEstimator) else None
-    methods = all(hasattr(final, method) for method in ("get_params", "fit", "predict"))
+    # A meta-estimator has its methods only once it knows those of its parts.
+    owner = final if hasattr(final, "predict") else type(final)
+    methods = all(hasattr(owner, method) for method in ("get_params", "fit", "predict"))
     if not methods or kind not in ("classifier", None):
         raise InputError(
             f"The estimator must be a scikit-learn classifier, or a pipeline that ends in one; "
@@ -38,7 +41,7 @@ def check_estimator(estimator: Any) -> None:
         )
     if isinstance(final, FrozenEstimator):
         raise InputError("A frozen classifier cannot learn. Pass the fitted classifier itself.")
-    if not (hasattr(final, "predict_proba") or hasattr(final, "decision_function")):
+    if not (hasattr(owner, "predict_proba") or hasattr(owner, "decision_function")):
         raise InputError(
             f"{name} has neither predict_proba nor decision_function, so it cannot say how sure "
             "it is. Choose a classifier that has one of them."
@@ -49,7 +52,7 @@ def is_fitted(estimator: Any) -> bool:
     """Tell whether a classifier has been trained already."""
     final = split(estimator)[1]
     if not isinstance(final, BaseEstimator):
-        return hasattr(final, "classes_")
+        return retraining.is_fitted(final)
     try:
         check_is_fitted(final)
     except NotFittedError:
@@ -57,9 +60,10 @@ def is_fitted(estimator: Any) -> bool:
     return True
 
 
-def prepare(estimator: Any, seed: int) -> Any:
+def prepare(estimator: Any, seed: int, fit: retraining.Fit | None = None) -> Any:
     """Return an unfitted copy that is repeatable and can predict a pool from a few labels."""
-    estimator = clone(estimator)
+    as_trained = fit is None and is_fitted(estimator)
+    estimator = clone(retraining.repeatable(estimator, as_trained=as_trained))
     frozen = {id(part.estimator) for part in parts(estimator) if isinstance(part, FrozenEstimator)}
     for part in parts(estimator):
         if id(part) in frozen or isinstance(part, FrozenEstimator):
@@ -73,7 +77,7 @@ def prepare(estimator: Any, seed: int) -> Any:
             part.set_params(handle_unknown="use_encoded_value", unknown_value=-1)
         if isinstance(part, SVC | NuSVC):
             part.set_params(decision_function_shape="ovr")
-    return estimator
+    return estimator if fit is None else retraining.trained_by(estimator, fit)
 
 
 def fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray | None = None) -> Any:
@@ -95,9 +99,15 @@ def weight_parameter(model: Any) -> str | None:
     """Return the name under which `fit` takes sample weights, or None if it takes none."""
     if not isinstance(model, Pipeline):
         return "sample_weight" if has_fit_parameter(model, "sample_weight") else None
+    if _resamples(model):
+        return None
     name, final = model.steps[-1]
     inner = weight_parameter(final)
     return inner and f"{name}__{inner}"
+
+
+def _resamples(model: Any) -> bool:
+    return any(hasattr(step, "fit_resample") for _, step in getattr(model, "steps", ()))
 
 
 def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:
@@ -108,10 +118,16 @@ def _fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray) -> Any:
         # With routing on, every step would have to state a request for the weights.
         with config_context(enable_metadata_routing=False):
             model.fit(X, y, **{parameter: weights})
+    elif _resamples(model):
+        # Copies of a row would be each other's nearest neighbours, so light rows are thinned out.
+        rows = np.repeat(np.arange(len(y)), np.diff(np.round(np.cumsum([0, *weights]))).astype(int))
+        model.fit(take(X, rows), y[rows])
     else:
         unit = max(weights[weights > 0].min(), weights.max() / MOST_REPEATS)
         rows = np.repeat(np.arange(len(y)), np.ceil(weights / unit - 1e-9).astype(int))
         model.fit(take(X, rows), y[rows])
+    if isinstance(final := split(model)[1], retraining.TrainedBy):
+        model = with_final(model, final.model_)
     if len(y) < MOST_NEIGHBOURS:
         model.predict(take(X, slice(1)))  # k-NN finds out only now that it has too few examples
     return model

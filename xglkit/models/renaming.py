@@ -56,7 +56,7 @@ class RenamedClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Return the name of the class that the estimator predicts."""
         own = np.asarray(self.estimator_.classes_)[self.class_order_]
-        return self.classes_[positions_in(own, self.estimator_.predict(X))]
+        return self.classes_[positions_in(own, np.ravel(self.estimator_.predict(X)))]
 
     @available_if(_has("predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> np.ndarray:

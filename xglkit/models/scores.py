@@ -11,6 +11,11 @@ from xglkit.models.pipelines import split, transform
 from xglkit.models.renaming import unrenamed
 
 
+def predictions(model: Any, X: Inputs) -> np.ndarray:
+    """Return a model's classes for some rows. CatBoost gives them as a column."""
+    return np.ravel(model.predict(X))
+
+
 def probabilities(model: Any, X: Inputs) -> np.ndarray:
     """Return class probabilities, through a softmax if the model has only decision scores."""
     # An SVM's own probabilities often contradict its predictions when it has few examples.

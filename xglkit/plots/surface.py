@@ -11,6 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from scipy.spatial import ConvexHull, QhullError
 
+from xglkit import models
 from xglkit._utils.errors import InputError
 from xglkit._utils.labels import true_labels
 from xglkit.core.explanation import Explanation
@@ -58,7 +59,9 @@ def plot_decision_surface(
         grid: Any = np.column_stack([across.ravel(), up.ravel()])
         if isinstance(state.data.X, pd.DataFrame):
             grid = pd.DataFrame(grid, columns=state.data.X.columns)
-        predicted = np.searchsorted(classes, state.model.predict(grid)).reshape(across.shape)
+        predicted = np.searchsorted(classes, models.predictions(state.model, grid)).reshape(
+            across.shape
+        )
         shades: dict[str, Any] = {
             "cmap": ListedColormap(palette),
             "vmin": -0.5,

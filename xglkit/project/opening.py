@@ -25,7 +25,7 @@ from xglkit.data.base import Data
 from xglkit.data.table.encoding import folded
 from xglkit.embedding import TRUSTED, Embed
 from xglkit.io.data_file import DataFile
-from xglkit.io.model_file import digest, load_model
+from xglkit.io.model_file import digest, load_function, load_model
 from xglkit.io.reading import find_column, named_layout
 from xglkit.io.schema import READINGS, Guess, columns_of
 from xglkit.neural.presets import network_for
@@ -78,6 +78,10 @@ class Project:
         Whether to train a ready-made neural network.
     data_type : str, optional
         The name of a registered data type, to use instead of the one that suits the columns.
+    fit : str, optional
+        The function that trains `model`, as ``file.py:name`` or ``module:name``. See `Session`.
+    sample_weight : str, optional
+        The column that holds a weight for each row.
     id : str, optional
         A column that tells the rows apart. With it, a row keeps its answers through any edit.
     types : mapping of str to str, optional
@@ -107,6 +111,8 @@ class Project:
         suggest: str | None = None,
         network: bool = False,
         data_type: str | None = None,
+        fit: str | None = None,
+        sample_weight: str | None = None,
         id: str | None = None,
         types: Mapping[str, str] | None = None,
         sheet: str | None = None,
@@ -134,6 +140,7 @@ class Project:
             "separator": separator,
             "header": header,
         }
+        self._fit, self._weights = fit, sample_weight
         self._strategy, self._updates = resolve(strategy, Strategy), _listed(updates)
         # Now, so that a typo fails before the first screen and not after it.
         for name in self._updates:
@@ -261,6 +268,8 @@ class Project:
             labels=labels,
             classes=classes,
             embed=self._embed,
+            fit=source.fit and load_function(source.fit, self.session_path.resolve().parent),
+            sample_weight=source.sample_weight and self.file.numbers(source.sample_weight),
             updates=updates,
         )
         del self._saved  # it may be out of date by the next call
@@ -273,7 +282,9 @@ class Project:
 
     def _named_kinds(self) -> dict[str, str]:
         label, text, ignore = self._columns
-        named = self.file.named_kinds(label, text, [*ignore, *_listed(self._suggest)])
+        named = self.file.named_kinds(
+            label, text, [*ignore, *_listed(self._suggest), *_listed(self._weights)]
+        )
         if self._id:
             named.setdefault(find_column(self.file.cells, self._id), "ignore")
         return named | _take_readings(self.file, self._types)
@@ -301,6 +312,8 @@ class Project:
                     "load. If you trust who made the session, add --trust."
                 )
             self._embed = folder if (folder := beside(path, embedder)).is_dir() else embedder
+        if source.fit and not (self._fit or self._trust):
+            raise InputError(f"{path} names the function {source.fit}. To run it, add --trust.")
         if source.model is None:
             if self._model:
                 raise InputError(
@@ -324,6 +337,18 @@ class Project:
             updates=tuple(dict.fromkeys([*source.updates, *self._updates])),
             suggest=self._suggested_column(source),
             id=find_column(self.file.cells, self._id) if self._id else source.id,
+            fit=self._fit_name() or source.fit,
+            sample_weight=find_column(self.file.cells, self._weights)
+            if self._weights
+            else source.sample_weight,
+        )
+
+    def _fit_name(self) -> str | None:
+        file, _, name = (self._fit or "").rpartition(":")
+        return (
+            f"{relative(Path(file), self.session_path)}:{name}"
+            if file.endswith(".py")
+            else self._fit
         )
 
     def _suggested_column(self, source: Source) -> str | None:

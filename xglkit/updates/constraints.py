@@ -15,8 +15,10 @@ from xglkit.data.input_map import InputMap
 from xglkit.feedback.features import Irrelevant, Relevant
 from xglkit.feedback.weights import ConstrainSign
 from xglkit.models import linear
+from xglkit.models.boosters import monotone_parameter
 from xglkit.models.traits import traits_of
 from xglkit.updates.editing import check_editable, linear_in, refit_scaled, refuse_if_new
+from xglkit.updates.monotone import Monotone
 
 #: How many times its usual cost one mark adds to the weight of a feature.
 LINEAR_STRENGTH = 100.0
@@ -28,6 +30,7 @@ class Signs(Update):
     """Train a linear model so that its weights obey `ConstrainSign` (Stumpf et al. 2009).
 
     A weight that comes out with the wrong sign is held at zero, and the rest are fitted again.
+    Boosted trees of two classes get a monotone constraint instead.
     """
 
     kinds = (ConstrainSign,)
@@ -36,7 +39,9 @@ class Signs(Update):
     def apply(self, recipe: Recipe, feedback: list[Any], state: State, rng: Generator) -> Recipe:
         if not feedback:
             return recipe
-        _check_linear(recipe, "A sign constraint")
+        if monotone_parameter(models.split(recipe.estimator)[1]):
+            return recipe.replace(edits=(Monotone(state.data, feedback), *recipe.edits))
+        _check_linear(recipe, "A sign constraint", " or boosted trees")
         signs = check_editable(feedback, recipe, state)
         recipe = linear_in(recipe, (item.feature for item in signs), state)
         return _constrained(recipe, state, signs=signs)
@@ -139,10 +144,10 @@ def _constrained(recipe: Recipe, state: State, **more: Any) -> Recipe:
     return recipe.replace(edits=tuple(edits))
 
 
-def _check_linear(recipe: Recipe, what: str) -> None:
+def _check_linear(recipe: Recipe, what: str, other: str = "") -> None:
     if not linear.is_linear(recipe.estimator):
         name = type(models.split(recipe.estimator)[1]).__name__
         raise InputError(
-            f"{what} needs a linear model, and {name} is not one. Mark features Irrelevant with "
+            f"{what} needs a linear model{other}, and {name} is not one. Mark features Irrelevant with "
             "the default updates, which work with any model."
         )

@@ -1,5 +1,6 @@
 """A model before and after its feedback, on held-out rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
@@ -9,15 +10,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.stats import binomtest
-from sklearn.metrics import f1_score
+from sklearn.dummy import DummyClassifier
 
 from xglkit._utils import html
 from xglkit._utils.errors import InputError
 from xglkit._utils.files import check_not_input, mode_like, write_whole
-from xglkit._utils.labels import true_labels
+from xglkit._utils.inputs import Inputs, by_position
+from xglkit._utils.labels import known_labels
 from xglkit._utils.plugins import resolve
 from xglkit._utils.printing import titled_tables
+from xglkit._utils.randomness import at_most, generator
 from xglkit.core.interfaces import Explainer
 from xglkit.core.state import State
 from xglkit.data.base import Data
@@ -25,8 +29,12 @@ from xglkit.feedback.base import applies
 from xglkit.feedback.features import Irrelevant
 from xglkit.feedback.probe import Probe
 from xglkit.session import Session
+from xglkit.training import NOT_REPRODUCED
+from xglkit.verification.scores import Scoring, all_scores
 
-MOST_LISTED = 20
+MOST_LISTED, MOST_COMPARED = 20, 1000
+#: Any two parts of a data set may share this many rows, as copies.
+MOST_IN_COMMON = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,12 @@ class FixReport:
     Attributes
     ----------
     scores : DataFrame
-        Accuracy, macro F1 and each class's recall, with the columns ``before`` and ``after``.
+        Accuracy, macro F1, AUC, log loss, and each class's precision, recall and F1, with the
+        columns ``before`` and ``after``.
+    refit : Series or None
+        The same for a trained model that is refitted without any feedback.
+    notes : list of str
+        The files that it is about, and what to know before trusting it.
     regions : DataFrame
         The number of ``rows`` in each region, and the accuracy ``before`` and ``after``.
     fixed, broken : ndarray of int
@@ -51,6 +64,8 @@ class FixReport:
     """
 
     scores: pd.DataFrame
+    refit: pd.Series | None
+    notes: list[str]
     regions: pd.DataFrame
     fixed: np.ndarray
     broken: np.ndarray
@@ -67,7 +82,7 @@ class FixReport:
         before, after = self.scores.loc["accuracy"]
         return (
             f"Accuracy went from {before:.1%} to {after:.1%} on {self.regions['rows'].sum():,} "
-            f"held-out rows: {len(self.fixed):,} are newly right and {len(self.broken):,} newly "
+            f"rows: {len(self.fixed):,} are newly right and {len(self.broken):,} newly "
             f"wrong (p = {self.p_value:.2g}, McNemar's exact test)."
         )
 
@@ -80,7 +95,9 @@ class FixReport:
         return document
 
     def __str__(self) -> str:
-        return "\n\n".join([self.summary, *self.contradictions, titled_tables(self._tables())])
+        return "\n\n".join(
+            [self.summary, *self.notes, *self.contradictions, titled_tables(self._tables())]
+        )
 
     def __repr__(self) -> str:
         return f"<FixReport: {self.summary}>"
@@ -102,13 +119,20 @@ class FixReport:
             **{title: f"<ul>{bullets(lines)}</ul>" for title, lines in lists.items() if lines},
         }
         sections = (f"<h3>{escape(title)}</h3><div>{body}</div>" for title, body in blocks.items())
-        return f"<p>{html.text(self.summary)}</p>{''.join(sections)}"
+        paragraphs = (f"<p>{html.text(each)}</p>" for each in [self.summary, *self.notes])
+        return "".join([*paragraphs, *sections])
 
     def _tables(self) -> dict[str, pd.DataFrame]:
+        scores = self.scores.copy()
+        if self.refit is not None:
+            scores.insert(1, "refit without feedback", self.refit)
+        moves = {f"moved_{when}": f"mean move in probability, {when}" for when in self.scores}
         tables = {
-            "Scores": self.scores,
+            "Scores": scores,
             "Accuracy by region": self.regions,
-            "Share of predictions that a rejected feature can change": self.dependence,
+            "Share of predictions that a rejected feature can change": self.dependence.rename(
+                columns=moves
+            ),
         }
         return {
             title: table.map(lambda value: f"{value:.3f}" if isinstance(value, float) else value)
@@ -117,17 +141,26 @@ class FixReport:
         }
 
 
-def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tree") -> FixReport:
+def report(
+    session: Session,
+    X: Any,
+    y: Any,
+    *,
+    explainer: str | Explainer = "tree",
+    scoring: Scoring | None = None,
+) -> FixReport:
     """Compare a session's model with the one that it started from, on rows that neither has seen.
 
     Parameters
     ----------
     session : Session
-        It must have started with a model: a trained estimator, or labels of two classes.
+        If it began without a model, the comparison is with always guessing its commonest label.
     X, y : array-like
-        Held-out rows, in the form of the pool, and their true labels.
+        Held-out rows, in the form of the pool, and their true labels. Rows without one are left out.
     explainer : str or Explainer, default="tree"
         The global explainer whose regions, of the starting model, the rows are broken down by.
+    scoring : str, list or dict, optional
+        Further scores: names of scikit-learn's scorers, or ``{name: f(model, X, y)}``.
 
     Returns
     -------
@@ -142,19 +175,23 @@ def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tr
     [0]
     """
     session.refresh()
-    if session.first_state.model is None or session.model is None:
-        raise InputError(
-            "There is no model to compare with. Start the session with a trained estimator, or "
-            "with labels of two classes."
-        )
-    test, history = session.state.data.like(X), session.state.history
-    before, after = session.first_state.on(test), session.state.on(test)
-    truth = true_labels(y, len(test))
+    if session.model is None:
+        raise InputError("There is no model yet. Label rows of at least two classes first.")
+    whole, history = session.state.data.like(X), session.state.history
+    given = known_labels(by_position(y, X, "y"), len(whole), "y")
+    if not given:
+        raise InputError("None of the rows has a label.")
+    numbers = np.array(sorted(given))
+    test = whole if len(numbers) == len(whole) else whole.subset(numbers)
+    truth, first = np.array([given[row] for row in numbers.tolist()]), _first_state(session)
+    before, after = first.on(test), session.state.on(test)
+
     # Held-out labels and the first model may still have the names from before any renaming.
-    truth, was = (
-        np.array([each if each in history.classes else history.present_name(each) for each in old])
-        for old in (truth.tolist(), before.predictions.tolist())
-    )
+    def present(labels: np.ndarray) -> np.ndarray:
+        listed = labels.tolist()
+        return np.array([c if c in history.classes else history.present_name(c) for c in listed])
+
+    truth, was = present(truth), present(before.predictions)
     if not set(truth.tolist()) & set(session.state.classes):
         raise InputError(
             f"None of the labels, such as {truth[0].item()!r}, is among the model's classes, "
@@ -165,23 +202,34 @@ def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tr
     fixed, broken = (np.flatnonzero(right[a] & ~right[b]) for a, b in _BOTH_WAYS)
     # What was rejected may be private, such as an address, so no region or example shows it.
     rejected = session.state.ignored
-    unciting = replace(before, erased=before.erased | rejected)
+    unciting = replace(after if first is not session.first_state else before, erased=rejected).on(
+        test
+    )
     regions = resolve(explainer, Explainer).explain(unciting, None, session.rng("report"))
     n_changed = len(fixed) + len(broken)
+    refit, is_imitated = session.first_refit()
+
+    def scores(state: State) -> dict[str, float]:
+        return all_scores(state, truth, present, scoring)
+
     return FixReport(
-        scores=pd.DataFrame({when: _scores(truth, each) for when, each in predicted.items()}),
+        scores=pd.DataFrame({"before": scores(before), "after": scores(after)}),
+        refit=None if refit is None else pd.Series(scores(State(test, first.history, refit))),
+        notes=[*_notes(session, test, truth, is_imitated)],
         regions=pd.DataFrame(
             [{"rows": len(each.rows), **right.iloc[each.rows].mean()} for each in regions],
             index=[each.title for each in regions],
         ),
-        fixed=fixed,
-        broken=broken,
+        fixed=numbers[fixed],
+        broken=numbers[broken],
         p_value=float(binomtest(len(fixed), n_changed).pvalue) if n_changed else 1.0,
         dependence=_dependence(before, after),
         feedback=[item.describe() for item in history.feedback if item.teaches],
         contradictions=list(map(str, session.contradictions)),
         _examples={
-            f"{title} ({len(rows):,})": _listing(test, rejected, rows, truth, *predicted.values())
+            f"{title} ({len(rows):,})": _listing(
+                whole, rejected, numbers[rows], *(e[rows] for e in (truth, *predicted.values()))
+            )
             for title, rows in (("Newly wrong", broken), ("Newly right", fixed))
             if len(rows)
         },
@@ -192,13 +240,38 @@ def report(session: Session, X: Any, y: Any, *, explainer: str | Explainer = "tr
 _BOTH_WAYS = (("after", "before"), ("before", "after"))
 
 
-def _scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    right = predicted == truth
-    return {
-        "accuracy": right.mean(),
-        "macro F1": f1_score(truth, predicted, average="macro", zero_division=0),
-        **{f"recall of {label}": right[truth == label].mean() for label in np.unique(truth)},
-    }
+def _first_state(session: Session) -> State:
+    """Return the state before any feedback, with a constant guess if it has no model."""
+    if (first := session.first_state).model is not None:
+        return first
+    labels = list(session.labels.values()) or session.state.predict().labels.tolist()
+    return State(
+        first.data, session.state.history, DummyClassifier().fit(np.zeros(len(labels)), labels)
+    )
+
+
+def _notes(session: Session, test: Data, truth: np.ndarray, is_imitated: bool) -> Iterator[str]:
+    if names := [path.name for path in session.files]:
+        yield f"The session's files are {', '.join(names)}."
+    if session.first_state.model is None:
+        yield "The session began without a model, so 'before' always guesses the commonest label."
+    pool, rng = session.state.data, generator(0, "overlap")
+    tried = at_most(MOST_COMPARED, np.arange(len(test)), rng)
+    share = np.isin(_hashes(test.take(tried)), _hashes(pool.X)).mean()
+    if share > MOST_IN_COMMON:
+        yield f"These rows are not held out: {share:.0%} are in the session's own data."
+    for label in sorted(set(truth.tolist()) - set(session.state.classes)):
+        yield f"{np.sum(truth == label):,} rows have the class {label!r}, which the model lacks."
+    if is_imitated and len(session.first_state.labels) > len(pool) / 2:
+        yield NOT_REPRODUCED
+
+
+def _hashes(X: Inputs) -> np.ndarray:
+    if isinstance(X, pd.DataFrame):
+        return pd.util.hash_pandas_object(X, index=False).to_numpy()
+    if sparse.issparse(X):
+        return X @ generator(0, "overlap").random(X.shape[1])
+    return np.array([hash(each if isinstance(each, str) else str(each.tolist())) for each in X])
 
 
 def _dependence(before: State, after: State) -> pd.DataFrame:
@@ -225,7 +298,7 @@ def _listing(data: Data, rejected: frozenset[str], rows: np.ndarray, *labels: np
         return html.text(shorten(f"row {row}: {', '.join(cells)}", 120, placeholder=" ..."))
 
     lines = (
-        [shown(row), *(html.text(each[row]) for each in labels)]
-        for row in rows[:MOST_LISTED].tolist()
+        [shown(row), *(html.text(each[at]) for each in labels)]
+        for at, row in enumerate(rows[:MOST_LISTED].tolist())
     )
     return html.table(["", "Label", "Before", "After"], lines)

@@ -24,6 +24,10 @@ from xglkit.storage.journal import is_database, saved_history
 Saved = Session | str | PathLike[str]
 
 
+class OtherDataError(InputError):
+    """Feedback names rows, and they are not those of the pool at hand."""
+
+
 def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
     """Tell a session all the feedback in force in another, turn by turn, with one fit.
 
@@ -82,7 +86,7 @@ def replay(saved: Saved, session: Session, *, rows: bool = True) -> Session:
 
 
 def saved_feedback(
-    saved: Saved, state: State, rows: bool, file: DataFile | None
+    saved: Saved, state: State, rows: bool, file: DataFile | None, *, is_same: bool = False
 ) -> tuple[list[Entry], list[Entry]]:
     """Return saved feedback for another model, if any rows that it names are the same.
 
@@ -92,7 +96,7 @@ def saved_feedback(
     entries, fingerprints, history = _read(saved)
     if not rows:
         entries = [each for each in entries if not _may_name_rows(each.item)]
-    elif any(_may_name_rows(each.item) for each in entries):
+    elif not is_same and any(_may_name_rows(each.item) for each in entries):
         if file and history and history.start.source:
             entries = _on_rows_of(file, history, Path(str(saved))).entries
         elif not all(map(state.data.fingerprint().startswith, fingerprints)):
@@ -104,6 +108,16 @@ def saved_feedback(
     entries = [each._replace(item=respelt(each.item)) for each in entries]
     renamings = _missing([each for each in entries if each.item.new_names], set(state.classes))
     return renamings, [each for each in entries if not each.item.new_names]
+
+
+def confirmed_rows(saved: Saved) -> set[int]:
+    """Return the rows whose label is still their starting one."""
+    if isinstance(saved, Session):
+        return saved.state.history.confirmed
+    if is_database(Path(saved)):
+        return saved_history(Path(saved)).confirmed
+    lines = (json.loads(line) for line in Path(saved).read_bytes().splitlines() if line.strip())
+    return {line["row"] for line in lines if line.get("confirms")}
 
 
 def _missing(renamings: list[Entry], classes: set[LabelValue]) -> list[Entry]:
@@ -135,10 +149,10 @@ def _on_rows_of(file: DataFile, history: History, path: Path) -> History:
 
 
 def _other_data() -> InputError:
-    return InputError(
+    return OtherDataError(
         "The feedback names rows of other data, and would land on the wrong rows here. Give the "
         "data that it was made on, with the same columns, or "
-        " leave such feedback out with rows=False or --no-rows."
+        "leave such feedback out with rows=False or --no-rows."
     )
 
 
@@ -158,6 +172,7 @@ def _read(saved: Saved) -> tuple[list[Entry], set[str], History | None]:
     try:
         lines = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
         fingerprints = {line.pop("data") for line in lines if "data" in line}
+        lines = [{name: e for name, e in line.items() if name != "confirms"} for line in lines]
         entries = [Entry(e.pop("turn", 0), e.pop("author", None), _item(e)) for e in lines]
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is not a session file or a feedback.jsonl: {error}") from error

@@ -288,7 +288,7 @@ def _explain_error(request: Request, error: Exception) -> JSONResponse:
         case SessionFileError():
             code, message = 503, str(error)  # the answer is sound, and worth sending again
         case XglkitError():
-            code, message = 400, str(error)
+            code, message = 400, error.at_the_prompt or str(error)
         case _:
             code, message = 500, f"xglkit failed: {error!r}. Its terminal has the details."
     return JSONResponse({"error": message}, code)

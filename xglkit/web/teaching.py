@@ -72,6 +72,9 @@ def _estimate(shown: Estimate) -> Json:
         "n_rows": shown.n_rows,
         "confidence": CONFIDENCE,
         "accuracy": Interval(shown.accuracy, shown.low, shown.high),
-        "classes": [{"label": label, **each._asdict()} for label, each in shown.classes.items()],
+        "classes": [
+            {"label": label, "too_few": label in shown.too_few, **each._asdict()}
+            for label, each in shown.classes.items()
+        ],
         "thresholds": [each._asdict() for each in shown.thresholds],
     }

@@ -34,7 +34,10 @@ class TableDisplay(TablePool, Display):
         }
 
     def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
-        documents = {str(key): Document(self._frame[key].iloc[row]) for key in self._text_keys}
+        documents = {
+            str(key): Document(self._frame[key].iloc[row], self._has_symbols)
+            for key in self._text_keys
+        }
         return {
             name: [(piece, word and self._word_feature(word)) for piece, word in document.pieces()]
             for name, document in documents.items()

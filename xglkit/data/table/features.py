@@ -74,7 +74,9 @@ class TableFeatures(TablePool, Features):
         changed = 1 - share_kept(same.T) if len(same) else np.zeros(n)
         column_distances = np.sqrt(changed) / KERNEL_WIDTH
 
-        documents = {key: Document(self._frame[key].iloc[row]) for key in self._text_keys}
+        documents = {
+            key: Document(self._frame[key].iloc[row], self._has_symbols) for key in self._text_keys
+        }
         found = list(dict.fromkeys(word for each in documents.values() for word in each.words))
         kept, word_distances = draw_removals(len(found), n, rng)
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from xglkit._utils.errors import InputError, unknown
 from xglkit._utils.inputs import Inputs, Rows, as_list
 from xglkit._utils.limits import MOST_COLUMNS, check_limit
-from xglkit.data.adapting import encoded_if_needed
+from xglkit.data.adapting import encoded_if_needed, reads_symbols
 from xglkit.data.pool import Pool
 from xglkit.data.table.columns import as_column
 from xglkit.data.table.encoding import TableEncoder, as_frame, joined_texts, visible_texts
@@ -78,6 +78,8 @@ class TablePool(Pool):
         return list(self._text_keys)
 
     def adapt(self, estimator: Any) -> Any:
+        if self._text:
+            self._text.symbols = reads_symbols(estimator)
         gaps = self._frame.isna()
         if all(dtype.kind in "biuf" for dtype in self._frame.dtypes) and not gaps.any(axis=None):
             return estimator
@@ -87,7 +89,10 @@ class TablePool(Pool):
     def like(self, X: Any) -> Self:
         keys = list(self._keys.values())
         frame = as_frame(np.asarray(X) if self._is_array else X, keys)[keys]
-        return type(self)(self._as_input(frame), text=self._text_keys, groups=self._named_groups)
+        other = type(self)(self._as_input(frame), text=self._text_keys, groups=self._named_groups)
+        if other._text:
+            other._text.symbols = self._has_symbols
+        return other
 
     def subset(self, rows: Rows) -> Self:
         return self.like(self._given.iloc[rows])
@@ -124,6 +129,10 @@ class TablePool(Pool):
         encoder = self.encoder.func
         columns = encoder.encode_columns(self._frame.iloc[rows])
         return encoder.join(columns, sparse.csr_matrix(self.embed(rows)))
+
+    @property
+    def _has_symbols(self) -> bool:
+        return bool(self._text and self._text.symbols)
 
     def _tree_inputs(self, hidden: frozenset[str]) -> tuple[int, ...]:
         owners = (name for name, each in self._columns.items() for _ in range(each.encoder().width))

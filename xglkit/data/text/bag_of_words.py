@@ -25,7 +25,7 @@ def score_in_vector_space(model: Any, text: str, neighbours: Neighbours) -> np.n
     checked = neighbours.inputs(slice(N_CHECKED))
     if steps and getattr(getattr(steps[0], "func", None), "func", None) is erase_words:
         eraser = steps.pop(0)
-        if any(len(words(each)) > 1 for each in eraser.func.keywords["erased"]):
+        if any(words(each) != [each] for each in eraser.func.keywords["erased"]):
             return None
         by_word, checked = eraser.transform(by_word), eraser.transform(checked)
     if not steps or not _counts_single_words(steps[0], text):

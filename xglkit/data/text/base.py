@@ -14,7 +14,7 @@ from xglkit._utils import html
 from xglkit._utils.errors import InputError, unknown
 from xglkit._utils.inputs import Inputs, Rows
 from xglkit._utils.limits import MOST_CHARACTERS, check_limit
-from xglkit.data.adapting import encoded_if_needed
+from xglkit.data.adapting import encoded_if_needed, reads_symbols
 from xglkit.data.base import Data
 from xglkit.data.features import KEEP, Axis, Neighbours
 from xglkit.data.presence import draw_removals, telling_columns
@@ -27,7 +27,10 @@ from xglkit.data.text.words import (
     as_feature,
     as_texts,
     erase_words,
+    has_feature,
     has_phrase,
+    is_literal,
+    literal,
     replace_word,
     toggle_words,
     words,
@@ -49,6 +52,8 @@ class Text(Data):
         None and NaN count as empty texts.
     name : str, default="text"
         What the column of these texts is called in a file.
+    symbols : bool, default=False
+        Whether punctuation is a feature too. A session sets this if its model reads any.
 
     Examples
     --------
@@ -58,7 +63,9 @@ class Text(Data):
 
     embeds = "texts"
 
-    def __init__(self, texts: Sequence[str] | np.ndarray, name: str = "text"):
+    def __init__(
+        self, texts: Sequence[str] | np.ndarray, name: str = "text", *, symbols: bool = False
+    ):
         for row, text in enumerate(texts):
             if not isinstance(text, str) and pd.isna(text) is not True:
                 raise InputError(
@@ -68,7 +75,7 @@ class Text(Data):
         super().__init__(as_texts(texts))
         row = int(np.fromiter(map(len, self.X), np.int32).argmax())
         check_limit(len(self.X[row]), MOST_CHARACTERS, f"Row {row}", "characters", "Shorten it.")
-        self.name = name
+        self.name, self.symbols = name, symbols
 
     @classmethod
     def example(cls, classes: np.ndarray, rng: Generator) -> Self:
@@ -82,11 +89,14 @@ class Text(Data):
         return cls(frame.iloc[:, 0].to_numpy(object), str(frame.columns[0]))
 
     def adapt(self, estimator: Any) -> Any:
+        self.symbols = self.symbols or reads_symbols(estimator)
         return encoded_if_needed(estimator, self, [], dense=False)
 
     def like(self, X: Any) -> Self:
         return type(self)(
-            np.asarray(X[self.name] if hasattr(X, "columns") else X, object), self.name
+            np.asarray(X[self.name] if hasattr(X, "columns") else X, object),
+            self.name,
+            symbols=self.symbols,
         )
 
     def show(self, row: int) -> str:
@@ -100,12 +110,12 @@ class Text(Data):
         return {self.name: self.X[row]}
 
     def passages(self, row: int) -> dict[str, list[tuple[str, str | None]]]:
-        return {self.name: list(Document(self.X[row]).pieces())}
+        return {self.name: list(Document(self.X[row], self.symbols).pieces())}
 
     def html(self, row: int, weights: Mapping[str, float]) -> str:
         marked = (
             html.highlighted(piece, weights[word]) if word and word in weights else html.text(piece)
-            for piece, word in Document(self.X[row]).pieces()
+            for piece, word in Document(self.X[row], self.symbols).pieces()
         )
         style = "display:block;white-space:pre-wrap;max-height:16em;overflow:auto"
         return f'<span style="{style}">{"".join(marked)}</span>'
@@ -117,14 +127,14 @@ class Text(Data):
         return Rule([Condition(feature, "has")])
 
     def neighbours(self, row: int, n: int, rng: Generator) -> Neighbours:
-        document = Document(self.X[row])
+        document = Document(self.X[row], self.symbols)
         kept, distances = draw_removals(len(document.words), n, rng)
         return Neighbours(
             document.words, kept, distances, lambda at: document.keeping(document.words, kept[at])
         )
 
     def score(self, model: Any, row: int, neighbours: Neighbours) -> np.ndarray:
-        quick = score_in_vector_space(model, self.X[row], neighbours)
+        quick = None if self.symbols else score_in_vector_space(model, self.X[row], neighbours)
         return super().score(model, row, neighbours) if quick is None else quick
 
     def vary(self, features: Mapping[int, Collection[str]], n: int, seed: int) -> Inputs:
@@ -178,19 +188,23 @@ class Text(Data):
         feature = self.keyword(name)
         if row is None and not self.having(feature).any():
             raise unknown("word", name, self._column_of)
-        if row is not None and not has_phrase(self.X[row], words(feature)):
-            raise unknown(f"word in row {row}:", name, Document(self.X[row]).words)
+        if row is not None and not has_feature(self.X[row], feature):
+            raise unknown(f"word in row {row}:", name, Document(self.X[row], self.symbols).words)
         return [feature]
 
     def keyword(self, name: Any) -> str:
+        if self.symbols and is_literal(text := str(name).strip().strip('"').lower()):
+            return text
         if not (feature := as_feature(str(name))):
             raise InputError(f"{name!r} holds no word.")
         return feature
 
     def is_phrase(self, feature: str) -> bool:
-        return len(words(feature)) > 1
+        return len(words(feature)) > 1 and not is_literal(feature)
 
     def having(self, feature: str) -> np.ndarray:
+        if is_literal(feature := feature.strip('"')):
+            return np.array([bool(literal(feature).search(text)) for text in self.X])
         phrase = words(feature)
         if not all(word in self._column_of for word in phrase):
             return np.zeros(len(self), dtype=bool)

@@ -17,6 +17,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
 )
 _ASCII_WORD = re.compile(r"([0-9A-Za-z_]+)")  # the same words in plain text, found faster
+_PUNCTUATION = {"Pd", "Ps", "Pe", "Pi", "Pf", "Po", "Sm", "Sc", "Sk"}
 
 
 class _Patterns(NamedTuple):
@@ -59,7 +60,14 @@ def text_column(X: Any, name: str) -> np.ndarray:
 def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
     """Return the texts without these words and phrases."""
     erased = set(map(_fold, erased))
-    texts, plain = as_texts(texts), "|".join(sorted(filter(_ASCII_WORD.fullmatch, erased)))
+    texts = as_texts(texts)
+    if literals := sorted((each for each in erased if is_literal(each)), key=len, reverse=True):
+        anywhere = re.compile("|".join(literal(each).pattern for each in literals), re.IGNORECASE)
+        for i in range(len(texts)):
+            while (shorter := anywhere.sub(" ", texts[i])) != texts[i]:
+                texts[i] = shorter
+        erased -= set(literals)
+    plain = "|".join(sorted(filter(_ASCII_WORD.fullmatch, erased)))
     pattern = re.compile(rf"\b(?:{plain})\b" if plain else "(?!)", re.ASCII | re.IGNORECASE)
     for i, text in enumerate(texts):
         if text.isascii():  # far quicker than splitting. Other letters may fold in other ways.
@@ -73,6 +81,28 @@ def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
         while phrase := next((each for each in phrases if has_phrase(texts[i], each)), None):
             texts[i] = Document(texts[i]).without(phrase)
     return texts
+
+
+def is_literal(feature: str) -> bool:
+    """Tell whether a feature holds punctuation, and so is matched letter by letter."""
+    return any(unicodedata.category(each) in _PUNCTUATION for each in feature)
+
+
+def literal(feature: str) -> re.Pattern[str]:
+    """Return what finds such a feature, though not as part of a longer word."""
+    before = r"(?<!\w)" * feature[0].isalnum()
+    return re.compile(
+        before + re.escape(feature) + r"(?!\w)" * feature[-1].isalnum(), re.IGNORECASE
+    )
+
+
+def has_feature(text: str, feature: str) -> bool:
+    """Tell whether a text has a word, a phrase, or a run of characters with punctuation."""
+    return (
+        bool(literal(feature).search(text))
+        if is_literal(feature)
+        else has_phrase(text, words(feature))
+    )
 
 
 def has_phrase(text: str, phrase: Sequence[str]) -> bool:
@@ -95,14 +125,18 @@ def toggle_words(
 ) -> np.ndarray:
     """Remove the toggled words from texts, and add those missing from the whole that each is in."""
     result, listed, named = as_texts(texts), np.array(names, dtype=object), set(names)
+    longer = [name for name in names if words(name) != [name]]
     copies: dict[tuple[str, str], list[int]] = {}
     for i in np.flatnonzero(toggled.any(axis=1)).tolist():
         copies.setdefault((texts[i], wholes[i]), []).append(i)
     for (text, whole), at in copies.items():
         known = set(words(whole))
+        known.update(name for name in longer if has_feature(whole, name))
         missing = np.array([name not in known for name in names])
-        if len(at) == 1:
-            shorter = erase_words([text], set(listed[toggled[at[0]] & ~missing]))
+        if len(at) == 1 or longer:
+            shorter = np.concatenate(
+                [erase_words([text], set(listed[toggled[i] & ~missing])) for i in at]
+            )
         else:
             document = Document(text)
             unnamed = [word for word in document.words if word not in named]
@@ -116,17 +150,20 @@ def toggle_words(
 class Document:
     """A text, split so that any of its words can be taken out and the rest stays as written.
 
+    With `symbols`, each run of punctuation counts as a word too.
+
     Attributes
     ----------
     words : list of str
         The distinct words, in lower case, in order of appearance.
     """
 
-    def __init__(self, text: str):
+    def __init__(self, text: str, symbols: bool = False):
+        pattern = _ASCII_WORD if text.isascii() else _patterns().word
+        if symbols:
+            pattern = re.compile(rf"""{pattern.pattern[:-1]}|[^\w\s"]+)""")
         # Even pieces lie between the words, and odd pieces are the words.
-        self._pieces = np.array(
-            (_ASCII_WORD if text.isascii() else _patterns().word).split(text), dtype=object
-        )
+        self._pieces = np.array(pattern.split(text), dtype=object)
         self._folded = [_fold(piece) for piece in self._pieces[1::2]]
         self.words = list(dict.fromkeys(self._folded))
 

@@ -45,11 +45,13 @@ function nothingToAudit() {
 export const range = ([, low, high]) => `${percent(low)} to ${percent(high)}`;
 
 function figures({ n_rows, confidence, accuracy, classes, thresholds }, status) {
-  const line = ({ label, precision, recall, f1 }) =>
+  const line = ({ label, precision, recall, f1, too_few }) =>
     h(
       "tr",
       h("td", chip(label, status)),
-      [precision, recall, f1].map((each) => h("td", each ? interval(each) : "Never predicted")),
+      too_few
+        ? h("td.muted", { colSpan: 3 }, "Too few audited rows to say")
+        : [precision, recall, f1].map((each) => h("td", each ? interval(each) : "Never predicted")),
     );
   const names = ["Class", "Precision: right when it says so", "Recall: found", "F1"];
   const threshold = (each) =>
