@@ -34,6 +34,8 @@ def runs(task: Task, estimator: object, n_runs: int) -> Iterator[dict]:
             chosen = session.rng("teach").permutation(mistakes)[:N_CORRECTED]
             session.tell([xk.Label(row, y[row]) for row in chosen])
             yield from scores(session, y, "after more teaching")
+            session.tell([xk.AuditLabel(row, y[row]) for row in session.audit(N_AUDITED)])
+            yield from scores(session, y, "audited again")
 
 
 def scores(session: xk.Session, y: np.ndarray, when: str) -> Iterator[dict]:
@@ -50,8 +52,9 @@ def scores(session: xk.Session, y: np.ndarray, when: str) -> Iterator[dict]:
     for name, (interval, among) in measures.items():
         if interval is None:
             continue
-        (_, low, high), right = interval, predicted == y
+        (point, low, high), right = interval, predicted == y
         record = {"covered": low <= right[among].mean() <= high, "width": high - low}
+        record["bias"] = point - right[among].mean()
         for n in (N_AUDITED, 2 * N_AUDITED):
             record[f"simple, {n}"] = wilson_width(right[sample[:n]][among[sample[:n]]])
         yield {"when": when, "measure": name, **record}

@@ -19,6 +19,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_te
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils import shuffle
 from tasks import read
 
 import xglkit as xk
@@ -30,7 +31,7 @@ from xglkit.strategies import CAIPI, Review
 from xglkit.updates import DEFAULT_UPDATES
 
 LABELS = {"german_credit": "class", "segment": "class", "car": "class", "banknote": "class"}
-LABELS |= {"breast_cancer_wdbc": "diagnosis", "australian": "A15"}
+LABELS |= {"breast_cancer_wdbc": "diagnosis", "australian": "A15", "adult": "income"}
 
 
 def load(folder, name):
@@ -163,7 +164,8 @@ def suspects(folder):
     """Flip a tenth of the labels, and check a tenth of the rows in the order listed."""
     results = []
     for name in (*LABELS, "sms_spam", "20ng_baseball_hockey"):
-        X, y, _ = load(folder, name)
+        X, y = (each[:1500] for each in shuffle(*load(folder, name)[:2], random_state=0))
+        X = X.drop(columns="split", errors="ignore") if X.ndim > 1 else X
         for seed in range(3):
             noisy, n_checked = xk.bugs.flip_labels(y, 0.1, seed=seed), len(y) // 10
             found = xk.Session(X, labels=noisy).explain(Suspects(n_checked))

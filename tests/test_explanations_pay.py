@@ -191,6 +191,8 @@ def test_dummy_columns_vary_together(numbers, drop_first):
     X = pd.get_dummies(numbers.assign(colour=colour), dtype=int, drop_first=drop_first)
     session = xk.Session(X, LogisticRegression().fit(X, colour == "red"))
     found = [each.counterfactual for each in session.explain("counterfactual", range(8))]
+    for row, each in enumerate(session.explain("counterfactual", range(4))):
+        assert all(each.counterfactual[name].iloc[0] != X[name][row] for name in each.weights)
     neighbours = session.state.data.neighbours(0, 50, np.random.default_rng(0))
     counts = pd.concat([*found, neighbours.inputs(slice(None))]).filter(like="colour").sum(axis=1)
     assert set(counts) <= ({0, 1} if drop_first else {1})
@@ -232,3 +234,19 @@ def test_a_mark_on_a_word_of_every_text_leaves_the_others_their_effect(texts):
     session.tell([xk.Relevant("refund", "billing"), xk.Relevant("regards", "billing")])
     recipe = session.state.recipe
     assert "technical" in recipe.labels[recipe.rows >= 30]
+
+
+def test_a_keyword_that_words_alone_cannot_know_changes_nothing():
+    X = ["cheap pills", "lunch at noon", "cheap watches", "see you at lunch"]
+    session = xk.Session(X, labels={0: "spam", 1: "ham"}, embed=False)
+    before = session.model.predict_proba([""])
+    assert np.allclose(
+        session.tell(xk.Relevant("viagra", "spam")).model.predict_proba([""]), before
+    )
+
+
+def test_a_raised_weight_holds_against_the_trees(numbers):
+    session = xk.Session(numbers[:300], labels=(numbers.a * numbers.b > 0)[:300])
+    session.tell(xk.ShiftWeight("a", True, by=1))
+    low, high = session.model.predict_proba(numbers[:2].assign(a=[-1, 1], b=-1))[:, 1]
+    assert low < high

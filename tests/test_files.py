@@ -374,7 +374,7 @@ def test_an_export_without_a_model_removes_the_last_one():
     xk.export(session, "out")
     session.undo()
     xk.export(session, "out")
-    assert sorted(os.listdir("out")) == ["feedback.jsonl", "labelled.csv"]
+    assert sorted(path.name for path in Path("out").iterdir()) == ["feedback.jsonl", "labelled.csv"]
 
 
 @pytest.mark.parametrize("embed", [None, False])
@@ -443,3 +443,26 @@ def test_a_small_parquet_file_that_unpacks_to_gigabytes_is_refused():
 
 def test_a_turkish_capital_makes_no_other_word():
     assert words("İptal iptal") == ["iptal", "iptal"]
+
+
+def test_percentages_and_booleans_in_other_spellings_reach_the_taught_scale():
+    lines = [
+        f"{rate}%,{flag},{'hi' if rate > 50 else 'lo'}"
+        for rate in (1, 20, 70, 95)
+        for flag in ("yes", "no")
+    ]
+    session = xk.open(write(rows("rate,flag,y", *lines, times=3)), label="y")
+    model = pickle.loads(xk.export(session, "out")[2].read_bytes())
+    fractions = pd.DataFrame({"rate": [0.95, 0.2, 1.2], "flag": [True, False, True]})
+    fractions.to_csv("new.csv", index=False)
+    assert predicted("new.csv") == model.predict(fractions).tolist() == ["hi", "lo", "hi"]
+    assert np.allclose(model.predict_proba(fractions)[:2], session.state.probabilities[[6, 3]])
+    assert predicted(write("rate,flag\n1%,1\n", "new.csv")) == ["lo"]
+
+
+def test_the_table_is_found_among_units_side_notes_totals_and_a_footer():
+    body = [f"g{i % 2},{i},{2 * i}" for i in range(12)]
+    assert len(pool(rows("g,n,w", ",kg,cm", *body, "Total,66,132", "Source: ACME,,"))) == 12
+    lines = [["body", "y"], *([f"text {i}", "a"] for i in range(12))]
+    lines[4] += [None, "check", "ask Bob"]
+    assert list(xk.Project(workbook("a.xlsx", *lines)).file.cells)[:2] == ["body", "y"]

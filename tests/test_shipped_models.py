@@ -200,7 +200,7 @@ def test_a_sign_constraint_makes_boosted_trees_monotone(name):
 @pytest.mark.parametrize(("token", "cited"), [(":(", {":("}), ("#fail", {"#", "fail"})])
 def test_what_a_model_reads_can_be_explained_erased_and_checked(vectoriser, token, cited):
     chatter = np.random.default_rng(0).choice(["the", "box", "came", "on", "monday"], (200, 5))
-    texts = [" ".join(each) + f" {token}" * (i % 2) for i, each in enumerate(chatter)]
+    texts = [" ".join(each) + f" {token * (i % 2)}" for i, each in enumerate(chatter)]
     y, model = np.arange(200) % 2, make_pipeline(vectoriser, LogisticRegression())
     session = xk.Session(texts, model.fit(texts, y), labels=y)
     assert next(iter(session.explain("lime", [1])[0].weights)) in cited

@@ -461,8 +461,8 @@ def _check_one_label_a_row(told: Told) -> None:
     for item in told.feedback:
         if isinstance(item, Label) and labels.setdefault(item.row, item.label) != item.label:
             raise InputError(
-                f"Row {item.row} is given two labels, {labels[item.row]!r} and {item.label!r}. Keep "
-                "one, or tell each with its own `author`."
+                f"Row {item.row} is given two labels, {labels[item.row]!r} and {item.label!r}. "
+                "Keep one, or tell each with its own `author`."
             )
 
 

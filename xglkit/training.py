@@ -36,9 +36,9 @@ ANSWER_WEIGHT = 5
 SAME_MODEL = 0.95
 NOT_REPRODUCED = (
     "A refit on the given labels does not reproduce the model. Perhaps it was trained on other "
-    "rows, with sample weights, or by more than a plain call of `fit`. To keep its behaviour, refits "
-    "learn its own predictions instead. To retrain it as its owner would, give its training data, "
-    "with sample_weight= (--sample-weight) or fit= (--fit)."
+    "rows, with sample weights, or by more than a plain call of `fit`. To keep its behaviour, "
+    "refits learn its own predictions instead. To retrain it as its owner would, give its training "
+    "data, with sample_weight= (--sample-weight) or fit= (--fit)."
 )
 
 
@@ -95,7 +95,7 @@ class Trainer:
         return state
 
     def first_refit(self) -> Any:
-        """Return a pretrained model as a refit without feedback leaves it, or None for any other."""
+        """Return a pretrained model as a refit without feedback leaves it, or else None."""
         with self._as_fit_error():
             return None if self._pretrained is None else self._first_recipe.fit()
 

@@ -71,7 +71,7 @@ def by_position(values: Any, X: Any, name: str) -> Any:
         return values
     if not (index.is_unique and values.index.is_unique and values.index.isin(index).all()):
         raise InputError(
-            f"{name} has {len(values)} values for {len(index)} rows, so it is matched by its index. "
+            f"{name} has {len(values)} values for {len(index)} rows, so it is matched by index. "
             "Each of its index labels must name one row of X."
         )
     return dict(zip(index.get_indexer(values.index).tolist(), values.tolist(), strict=True))

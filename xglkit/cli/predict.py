@@ -38,9 +38,9 @@ def predict(
     else:
         fitted = exported_model(model, trusted=trust)
     file = read_for(path, fitted.input_, **layout)
+    table = predicted_table(fitted, file, min_confidence)
     for note in file.table.notes:
         print(printable(note), file=sys.stderr)
-    table = predicted_table(fitted, file, min_confidence)
     if out:
         write_whole(out, table_file(table, out.suffix, file.table), mode_like([path]))
         n_blank = int(table.iloc[:, -1].isna().sum())

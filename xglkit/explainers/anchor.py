@@ -52,10 +52,12 @@ class Anchor(LocalExplainer):
             is_enough = mask.sum() >= min(LEAST_ROWS, agrees.sum() // 2)
             return least_share(agrees[mask].sum(), mask.sum()) - (not is_enough)
 
+        # Far from the boundary, LIME may find no feature at all.
+        candidates = set(lime.weights or data.columns[:N_CANDIDATES]) - state.unseen
         chosen: list[Condition] = []
         while not chosen or agrees[selected].mean() < self.threshold:
             used = {each.feature for each in chosen}
-            names = lime.weights if len(used) < self.n_features else used & lime.weights.keys()
+            names = candidates if len(used) < self.n_features else used
             rules = [r for n in sorted(names) for r in _rules(data, row, n, selected, agrees)]
             best = max(rules, key=lambda rule: promise(selected & data.select(rule)), default=None)
             if best is None or (
@@ -73,6 +75,7 @@ class Anchor(LocalExplainer):
         return replace(
             lime,
             weights={name: weight for name, weight in lime.weights.items() if name in used},
+            descriptions={name: _on(name, rule) for name in used},
             rule=rule,
             notes=[] if precision >= self.threshold else [shortfall],
             fidelity=precision,
@@ -80,6 +83,11 @@ class Anchor(LocalExplainer):
             summary=f"Of the {n_rows:,} rows that meet '{rule}', the model predicts "
             f"{lime.prediction} for {precision:.0%}, against {agrees.mean():.0%} of all rows.",
         )
+
+
+def _on(feature: str, rule: Rule) -> str:
+    own = [each for each in rule.conditions if each.feature == feature]
+    return str(Rule(own)) if own else feature
 
 
 def _rules(

@@ -67,12 +67,13 @@ class Counterfactual(LocalExplainer):
             if len(data.group_of(name)) == 1 or _differs(data, name, row, donor)
         }
         altered = search.inputs([changes])
+        [other] = models.predictions(state.model, altered)
         return Explanation(
             rows=[row],
             prediction=prediction,
             weights=dict(sorted(weights.items(), key=lambda pair: -abs(pair[1]))),
             descriptions={name: _as_it_is(data, row, name) for name in changes},
-            summary=f"The model would predict {models.predictions(state.model, altered)[0]}, not {prediction}, "
+            summary=f"The model would predict {other}, not {prediction}, "
             f"if {listed(list(words.values()))}.",
             counterfactual=altered,
         )
@@ -99,6 +100,7 @@ class Counterfactual(LocalExplainer):
             for name in [*telling(row), *added]
             for donor in (donors[:1] if data.is_word(name) else donors)
             if name not in state.unseen and fixed.isdisjoint(data.group_of(name))
+            if len(data.group_of(name)) == 1 or _differs(data, name, row, donor)
         ]
 
 
@@ -154,7 +156,9 @@ class _Search:
         data = self.state.data
         others = at_most(N_VALUES, np.arange(len(data)), rng).tolist()
         for name in [name for name in changes if not data.is_word(name)]:
-            trials = [changes, *(changes | {name: donor} for donor in others)]
+            is_grouped = len(data.group_of(name)) > 1
+            donors = (e for e in others if not is_grouped or _differs(data, name, self.row, e))
+            trials = [changes, *(changes | {name: donor} for donor in donors)]
             apart = distances(
                 data.vectors_at([self.row]), data.encoder.transform(self.inputs(trials))
             )

@@ -77,7 +77,7 @@ def model_file(state: State, source: Source | None) -> bytes:
         return portable.dumps(described_model(state, source), redactor)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         raise InputError(
-            f"The model cannot be saved: {error}. Define the estimator's functions and classes in a "
+            f"The model cannot be saved: {error}. Define its functions and classes in a "
             "module, and import them."
         ) from error
 

@@ -60,5 +60,8 @@ def model_input(file: DataFile, described: Mapping[str, Any]) -> Inputs:
     if described.get("as_pandas_reads"):
         return frame_as_pandas_reads(file.table, by_own_names("columns")).rename(columns=names)
     frame = file.converter.frame(by_own_names("columns"), by_own_names("levels"))
+    for name, levels in by_own_names("levels").items():
+        if levels and frame[name].notna().any() and not frame[name].isin(levels).any():
+            file.table.notes.append(f"No value of {name!r} is a usual one, such as {levels[0]!r}.")
     frame, data_type = frame.rename(columns=names), described.get("data_type")
     return load(data_type, Data).from_frame(frame).X if data_type else frame

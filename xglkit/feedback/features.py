@@ -152,8 +152,11 @@ class Relevant(_OnFeatures):
     def claims(self, probe: Probe) -> Iterator[Claim]:
         for part in self.parts():
             [word] = part.features
-            if not Votes.on(probe.data.having(word), self.label, probe.labels).doubt_keyword:
-                yield Claim(part.describe(), float(np.mean(probe.gains(word, self.label) <= 0)))
+            votes = Votes.on(probe.data.having(word), self.label, probe.labels)
+            gains = probe.gains(word, self.label)
+            # A model of words alone cannot know one that no row has.
+            if not votes.doubt_keyword and (votes.coverage or gains.any()):
+                yield Claim(part.describe(), float(np.mean(gains <= 0)))
 
 
 def opposing(item: Feedback, context: Context) -> Iterator[tuple[Entry, str]]:

@@ -176,7 +176,7 @@ class DataFile:
                     f"Row {line} of {self.path} has several labels in {name!r}: {listed(value)}. "
                     "xglkit gives a row one label. Keep one, or make a column for each."
                 )
-        labels = as_labels(self.cells[name].reset_index(drop=True))
+        labels = as_labels(self.cells[name].reset_index(drop=True), self.table.layout.first_release)
         if (n_classes := labels.nunique()) > min(MOST_CLASSES, max(len(labels) / 2, 20)):
             raise InputError(
                 f"The column {name!r} has {n_classes:,} different values in {len(labels):,} cells. "

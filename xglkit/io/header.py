@@ -16,6 +16,8 @@ from xglkit.io.values import GAPS, number_readings, spell, without_gaps
 
 #: The rows from which the header is found, and the cells that are held as objects at one time.
 N_FIRST, CELLS_AT_ONCE = 200, 1_000_000
+#: The last rows among which totals are sought, since a footer may follow them.
+N_LAST = 4
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt):?"
 _DIGITS = r"\W*[0-9][\W0-9]*"
 #: How the name of a column without one starts, as in pandas.
@@ -81,11 +83,14 @@ def table_of(
     if not parts:
         raise InputError(f"{path} has no rows under its header.")
     table = pd.concat(parts)
-    left_out = {"totals": table.index[-1]} if _ends_in_totals(table, path, layout) else {}
     if not layout.first_release and _starts_with_units(table):
-        left_out["units or a second header"] = table.index[0]
-    notes += [f"Line {line} is left out, since it holds {what}." for what, line in left_out.items()]
-    table = table.drop(index=list(left_out.values())) if left_out else table
+        notes.append(f"Line {table.index[0]} is left out, since it holds units or a second header.")
+        table = table.iloc[1:]
+    for end in range(len(table), max(len(table) - (1 if layout.first_release else N_LAST), 0), -1):
+        if _ends_in_totals(table.iloc[:end], path, layout, is_last=end == len(table)):
+            notes.append(f"Line {table.index[end - 1]} holds totals, so the table ends before it.")
+            table = table.iloc[: end - 1]
+            break
     # A column with neither a name nor values is padding.
     kept = [j for j, name in enumerate(header) if name or any(map(spell, table[j].unique()))]
     names = [header[j] or f"{UNNAMED}{j}" for j in kept]
@@ -117,7 +122,8 @@ def header_of(first: dict[int, list[Any]], path: Path, layout: Layout) -> int:
             )
         return lines[0]
     filled = {line: sum(bool(spell(cell)) for cell in first[line]) for line in lines[:50]}
-    most = max(filled.values())
+    # Not the most of all, which may be a row with notes beside it.
+    most = np.quantile(list(filled.values()), 1 if layout.first_release else 0.8, method="higher")
 
     def is_header(line: int) -> bool:
         # pandas gives its index no name.
@@ -146,7 +152,7 @@ def _starts_with_units(table: pd.DataFrame) -> bool:
     return is_clear and all(len(cell) < 30 for cell in first)
 
 
-def _ends_in_totals(table: pd.DataFrame, path: Path, layout: Layout) -> bool:
+def _ends_in_totals(table: pd.DataFrame, path: Path, layout: Layout, is_last: bool) -> bool:
     """Tell whether the last row is called a total and is one."""
     last = table.iloc[-1].map(spell).astype("str")
     is_word, has_digits = (last.str.fullmatch(each).to_numpy() for each in (TOTAL, _DIGITS))
@@ -160,6 +166,11 @@ def _ends_in_totals(table: pd.DataFrame, path: Path, layout: Layout) -> bool:
             if is_telling and np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3):
                 return True
     is_usual = (table.iloc[:-1, is_word.argmax()] == last.iloc[is_word.argmax()]).any()
-    if not is_usual and (last == "").any() and (is_word | has_digits | (last == "")).all():
+    if (
+        is_last
+        and not is_usual
+        and (last == "").any()
+        and (is_word | has_digits | (last == "")).all()
+    ):
         raise InputError(f"Line {table.index[-1]} of {path} looks like a row of totals. Remove it.")
     return False

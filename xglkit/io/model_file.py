@@ -63,8 +63,8 @@ def _load_skops(path: Path, trusted: bool) -> Any:
     unknown = skops.io.get_untrusted_types(file=path)
     if not trusted and (others := sorted(set(unknown) - {"numpy.dtype"})):
         raise InputError(
-            f"skops does not trust these types in {path}: {', '.join(others)}. A crafted file could "
-            "run code through them, or through a tree's arrays read outside their bounds. If you "
-            "made the file or trust who did, add --trust."
+            f"skops does not trust these types in {path}: {', '.join(others)}. A crafted file "
+            "could run code through them, or through a tree's arrays read outside their bounds. "
+            "If you made the file or trust who did, add --trust."
         )
     return skops.io.load(path, trusted=unknown)

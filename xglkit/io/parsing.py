@@ -8,13 +8,16 @@ from datetime import date
 import pandas as pd
 
 from xglkit._utils.errors import InputError
+from xglkit.data.table.encoding import TRUTHS
 from xglkit.io.values import (
+    IS_READ,
     Format,
     date_readings,
     in_scale,
     number_readings,
     order_of,
     serial_dates,
+    typical,
     unified,
     without_gaps,
 )
@@ -96,9 +99,12 @@ class Converter:
     ) -> pd.DataFrame:
         """Return these columns, with categories spelt as the known levels are."""
         known = levels or {}
-        return pd.DataFrame(
+        frame = pd.DataFrame(
             {name: self.convert(name, kind, known.get(name, ())) for name, kind in kinds.items()}
         )
+        if any(self.formats.get(name, {}).get("percent") == "sign" for name in kinds):
+            frame.attrs[IS_READ] = True
+        return frame
 
     def _decide(self, name: str, **found: str) -> None:
         self.formats[name] = {**self.formats.get(name, {}), **found}
@@ -118,7 +124,8 @@ class Converter:
 
     def _number(self, name: str) -> pd.Series | None:
         if not (readings := self._numbers(name)):
-            return None
+            truths = without_gaps(self.cells[name]).str.lower().map(TRUTHS)
+            return truths.astype(int).reindex(self.cells.index) if truths.notna().all() else None
         known, numbers = self.formats.get(name, {}), next(iter(readings.values()))
         if len(readings) == 1 or not (
             readings["."] is readings[","] or numbers.equals(readings[","])
@@ -130,7 +137,8 @@ class Converter:
         cells = self.cells[name]
         if known.get("percent") == "sign" or cells.str.endswith("%").any():
             numbers = in_scale(numbers, cells[numbers.index], known)
-            self._decide(name, percent=known.get("percent", "sign"))
+            usual = known.get("typical", f"{typical(numbers):.1g}")
+            self._decide(name, percent=known.get("percent", "sign"), typical=usual)
         elif numbers.dtype.kind == "f" and abs(numbers.to_numpy()).max(initial=0) <= 1:
             self._decide(name, percent="fraction")
         return numbers if len(numbers) == len(cells) else numbers.reindex(cells.index)
@@ -180,10 +188,10 @@ class Converter:
         return first.reindex(self.cells.index)
 
 
-def as_labels(cells: pd.Series) -> pd.Series:
+def as_labels(cells: pd.Series, first_release: bool = False) -> pd.Series:
     """Return the cells that hold a label, with one spelling for each class, 1 and 1.0 included."""
     labels = unified(cells[cells != ""].str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True))
-    return labels.replace(stray_stops(labels)) if len(labels) else labels
+    return labels.replace(stray_stops(labels)) if len(labels) and not first_release else labels
 
 
 def stray_stops(cells: pd.Series) -> dict[str, str]:

@@ -9,7 +9,8 @@ from xglkit._utils.errors import InputError
 from xglkit.data.table.encoding import folded, loosely
 
 #: How a column is written. Its keys are ``decimal`` (the mark), ``percent`` ("sign" if its numbers
-#: have one, "fraction" if none is above 1), ``date`` (a format), ``order`` ("day" or "month"),
+#: have one, "fraction" if none is above 1), the ``typical`` percentage,
+#: ``date`` (a format), ``order`` ("day" or "month"),
 #: ``last_year`` (of two-digit years), ``gap`` (the level that pandas reads as one), and for labels
 #: ``type`` ("integer" or "boolean").
 Format = Mapping[str, str]
@@ -44,6 +45,9 @@ DATE_FORMATS = [
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
 ]
 TIME_FORMATS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+LARGEST_FRACTION = 1.5
+#: In the ``attrs`` of a frame whose values have their types and scales already.
+IS_READ = "read by xglkit"
 #: Excel counts days from here. Its serial numbers run from 1900 to about 2100.
 EXCEL_EPOCH, MOST_SERIAL = "1899-12-30", 75_000
 
@@ -91,8 +95,16 @@ def in_scale(numbers: pd.Series, cells: pd.Series, known: Format) -> pd.Series:
     has_sign = cells.str.contains("%")
     if known["percent"] == "fraction":
         return numbers.where(~has_sign, numbers / 100) if has_sign.any() else numbers
-    are_fractions = not has_sign.any() and numbers.abs().max() <= 1 and (numbers % 1).any()
+    # Numbers without the sign are fractions if that brings them nearer to those that were taught.
+    usual, taught = typical(numbers), float(known.get("typical", 50))
+    are_fractions = not has_sign.any() and usual <= LARGEST_FRACTION and usual < taught / 10
     return (numbers * 100).round(10) if are_fractions else numbers
+
+
+def typical(numbers: pd.Series) -> float:
+    """Return the median size of the numbers that are not zero."""
+    sizes = numbers[numbers.abs() > 0].abs()
+    return float(sizes.median()) if len(sizes) else float("inf")
 
 
 def date_readings(cells: pd.Series, known: Format) -> dict[str, pd.Series]:
@@ -122,7 +134,7 @@ def serial_dates(numbers: pd.Series) -> pd.Series | None:
 def unified(cells: pd.Series, known: Sequence[str] = ()) -> pd.Series:
     """Give values that differ only in letter case or spacing a known spelling, or the commonest.
 
-    A number that has lost its leading zeros is the known level that has them.
+    A code that has lost its leading zeros, or a yes in other words, is the known level.
     """
     preferred = {folded(level): level for level in reversed(known)}
     codes = {loosely(level): level for level in reversed(known)}
@@ -137,11 +149,13 @@ def conformed(
     X: Any, kinds: Mapping[str, str], formats: Mapping[str, Format], levels: Mapping[str, Any]
 ) -> Any:
     """Return a frame as a session would read it, whichever way pandas has read the same file."""
-    if not isinstance(X, pd.DataFrame):
+    if not isinstance(X, pd.DataFrame) or X.attrs.get(IS_READ):
         return X
     frame = X.rename(columns=lambda name: name.strip() if isinstance(name, str) else name)
     for name in kinds.keys() & set(frame.columns):
         kind, known, values = kinds[name], formats.get(name, {}), frame[name]
+        if known.get("percent") == "sign" and values.dtype.kind in "iuf":
+            frame[name] = in_scale(values, pd.Series([""]), known)
         if values.dtype.kind in {"number": "biuf", "date": "M"}.get(kind, "") or kind == "text":
             continue
         codes, distinct = pd.factorize(values.astype(object), use_na_sentinel=False)

@@ -36,6 +36,8 @@ def rebuilt(final: Any, *, as_trained: bool) -> Any:
         parameters |= {"iterations": final.tree_count_, "learning_rate": final.learning_rate_}
         parameters["cat_features"] = final.get_cat_feature_indices() or None
     if library == "catboost":
+        if isinstance(constraints := parameters.get("monotone_constraints"), list):
+            parameters["monotone_constraints"] = spelt_constraints(final, constraints)
         # It copies its lists, which `clone` takes for a fault. A tuple comes through as it is.
         parameters = {n: tuple(e) if isinstance(e, list) else e for n, e in parameters.items()}
         parameters.setdefault("allow_writing_files", False)
@@ -70,3 +72,9 @@ def monotone_parameter(final: Any) -> str | None:
     if isinstance(final, HistGradientBoostingClassifier):
         return "monotonic_cst"
     return "monotone_constraints" if library_of(final) else None
+
+
+def spelt_constraints(final: Any, constraints: list[int]) -> Any:
+    """Return monotone constraints in a form that a classifier takes, and that `clone` can copy."""
+    as_text = f"({','.join(map(str, constraints))})"
+    return as_text if library_of(final) == "catboost" else tuple(constraints)

@@ -159,8 +159,8 @@ def source_of(log: Log) -> Source:
     if (source := log.start.source) is None:
         raise SessionFileError(
             "The session was made in Python, and does not record where its data and estimator "
-            "came from. Open it with xglkit.Session, then call xglkit.serve or xglkit.export. For "
-            "`xglkit check` and `replay`, give that export's feedback.jsonl, and the rows with --data."
+            "came from. Open it with xglkit.Session, then call xglkit.serve or xglkit.export. "
+            "For `xglkit check` and `replay`, give that export's feedback.jsonl, and --data."
         )
     return source
 

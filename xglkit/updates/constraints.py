@@ -148,6 +148,6 @@ def _check_linear(recipe: Recipe, what: str, other: str = "") -> None:
     if not linear.is_linear(recipe.estimator):
         name = type(models.split(recipe.estimator)[1]).__name__
         raise InputError(
-            f"{what} needs a linear model{other}, and {name} is not one. Mark features Irrelevant with "
-            "the default updates, which work with any model."
+            f"{what} needs a linear model{other}, and {name} is not one. Mark features "
+            "Irrelevant with the default updates, which work with any model."
         )

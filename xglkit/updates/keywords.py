@@ -13,6 +13,7 @@ from xglkit.core.state import State
 from xglkit.data.base import Data
 from xglkit.feedback.evidence import Votes, keyword_trust
 from xglkit.feedback.features import Relevant
+from xglkit.models.pipelines import split
 
 #: The most that a text weighs for holding a keyword, where a labelled row weighs 1.
 MATCH_WEIGHT = 0.1
@@ -57,7 +58,11 @@ class Keywords(Update):
         votes = [Votes.on(mask, c, state.labels) for mask, (_, c) in zip(holds, marks, strict=True)]
         # With hardly a label to go by, the marks are all that there is.
         trust = np.maximum(keyword_trust(votes), 0.5 ** (len(state.labels) / FEW_LABELS) ** 2)
-        kept = np.flatnonzero([not each.outvote_keyword for each in votes])
+        # The pool's own encoder would turn a word that no row has into an empty text.
+        is_closed = any(step is vars(data).get("encoder") for step in split(recipe.estimator)[0])
+        kept = np.flatnonzero(
+            [not e.outvote_keyword and (e.coverage or not is_closed) for e in votes]
+        )
         weights = self.weight * np.maximum(trust[kept] ** POWER, LEAST_WEIGHT)
         marked = recipe.add(take(examples, kept), labels[kept], weights=weights)
 

@@ -15,7 +15,7 @@ from xglkit.core.recipe import Recipe
 from xglkit.data.base import Data
 from xglkit.data.features import KEEP
 from xglkit.feedback.weights import ConstrainSign
-from xglkit.models.boosters import monotone_parameter
+from xglkit.models.boosters import monotone_parameter, spelt_constraints
 
 N_TRIED = 300
 
@@ -42,7 +42,7 @@ class Monotone:
             towards = 1 if item.label == model.classes_[1] else -1
             for j, direction in self._directions(steps, item).items():
                 constraints[j] = towards * item.sign * direction
-        final.set_params(**{name: tuple(constraints.tolist())})
+        final.set_params(**{name: spelt_constraints(final, constraints.tolist())})
         return recipe.replace(estimator=models.with_final(recipe.estimator, final)).fit()
 
     def _directions(self, steps: list[Any], item: ConstrainSign) -> dict[int, int]:

@@ -36,9 +36,13 @@ class Weights(Update):
                 "takes a linear model, or naive Bayes on counts. Use Irrelevant or Relevant."
             )
         edits = _Edits(check_editable(feedback, recipe, state), state)
-        # A shift adds to whatever else the feature does. A factor must apply to all of that.
-        scaled = (item.feature for item in edits.items if isinstance(item, ScaleWeight))
-        recipe = linear_in(recipe, scaled, state)
+        # Trees could undo an edit. A shifted word stays in the embedding, which is slow to redo.
+        hidden = (
+            e
+            for e in edits.items
+            if isinstance(e, ScaleWeight) or not state.data.is_word(e.feature)
+        )
+        recipe = linear_in(recipe, (item.feature for item in hidden), state)
         return recipe.replace(edits=(*recipe.edits, edits))
 
 

@@ -156,7 +156,7 @@ def report(
     session : Session
         If it began without a model, the comparison is with always guessing its commonest label.
     X, y : array-like
-        Held-out rows, in the form of the pool, and their true labels. Rows without one are left out.
+        Held-out rows, in the form of the pool, and their true labels. Rows with none are left out.
     explainer : str or Explainer, default="tree"
         The global explainer whose regions, of the starting model, the rows are broken down by.
     scoring : str, list or dict, optional

@@ -16,6 +16,7 @@ from xglkit.data.text.words import as_texts, erase_words
 
 #: Standard deviations beyond which a number is clipped, so that one typo cannot swamp a row.
 CLIP = 5
+TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def folded(level: str) -> str:
@@ -24,8 +25,9 @@ def folded(level: str) -> str:
 
 
 def loosely(level: str) -> str:
-    """Do as `folded`, and drop a number's leading zeros, as spreadsheets and pandas do."""
-    return level.lstrip("0") or "0" if level.isdecimal() else folded(level)
+    """Do as `folded`, and allow for what spreadsheets and pandas do to codes and booleans."""
+    code = level.removesuffix(".0")
+    return code.lstrip("0") or "0" if code.isdecimal() else TRUTHS.get(key := folded(level), key)
 
 
 def as_frame(X: Any, keys: Sequence[Hashable] | None = None) -> pd.DataFrame:

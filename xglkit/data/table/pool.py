@@ -61,8 +61,12 @@ class TablePool(Pool):
         self.columns = tuple(self._columns)
         self._named_groups = [tuple(map(self._check_column, as_list(group))) for group in groups]
         grouped = [name for group in self._named_groups for name in group]
-        if len(set(grouped) & self._columns.keys()) < len(grouped):
-            raise InputError("A column can be in only one of `groups`, and a text column in none.")
+        is_apart = len(set(grouped) & self._columns.keys()) == len(grouped)
+        if not is_apart or any(len(group) < 2 for group in self._named_groups):
+            raise InputError(
+                "`groups` must be lists of two or more columns, as in [['lat', 'lon']]. A column "
+                "can be in only one, and a text column in none."
+            )
         self._given = frame.copy(deep=False)
         for key in self._text_keys:
             frame[key] = frame[key].astype("str").fillna("")
