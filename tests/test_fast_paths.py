@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import make_people, make_task, make_texts
+from hypothesis import given
+from hypothesis import strategies as st
 from lime.lime_base import LimeBase
 from scipy import sparse
 from sklearn.base import clone
@@ -23,6 +25,8 @@ from xglkit.data.text import word_index
 from xglkit.data.text.bag_of_words import score_in_vector_space
 from xglkit.data.text.words import Document, erase_words, terms
 from xglkit.explainers import lime
+from xglkit.io.parsing import _plain_readings
+from xglkit.io.values import number_readings, without_gaps
 from xglkit.models import transform_cache
 
 TEXTS, TOPICS = make_texts(60)
@@ -212,3 +216,18 @@ def test_a_thousandth_of_a_large_pool_is_found_where_it_lies_apart():
     session = xk.Session(X, labels=dict(enumerate(y[:10])))
     xk.run(session, xk.FairOracle(y, completeness=0), 3, progress=False)
     assert 2 in session.state.classes
+
+
+@given(
+    st.lists(
+        st.sampled_from(["", "0", "-12", "1.234", "0.5", "07", "1e3", "9" * 19, "1\n2"]),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_short_plain_numbers_are_read_as_any_others(values):
+    cells = pd.Series(values, dtype="str")
+    quick, plain = _plain_readings(cells), number_readings(without_gaps(cells))
+    assert not quick or {m: e.to_dict() for m, e in quick.items()} == {
+        m: e.to_dict() for m, e in plain.items()
+    }

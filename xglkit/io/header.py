@@ -128,7 +128,7 @@ def header_of(first: dict[int, list[Any]], path: Path, layout: Layout) -> int:
     def is_header(line: int) -> bool:
         # pandas gives its index no name.
         is_indexed = not layout.first_release and not spell(first[line][0]) and most == 2
-        return filled[line] > most / 2 or (is_indexed and len(first[line]) == 2)
+        return bool(filled[line] > most / 2 or (is_indexed and len(first[line]) == 2))
 
     return next(filter(is_header, filled))
 

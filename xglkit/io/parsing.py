@@ -5,12 +5,14 @@ from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from xglkit._utils.errors import InputError
 from xglkit.data.table.encoding import TRUTHS
 from xglkit.io.values import (
     IS_READ,
+    PLAIN_NUMBER,
     Format,
     date_readings,
     in_scale,
@@ -27,6 +29,10 @@ YEARS_AHEAD = 10
 BIRTH = r"(?i)birth|born|dob|geb|naiss|nacim"
 #: A column of this many different numbers and a word or two is taken to be mistyped.
 MANY_NUMBERS = 10
+#: On fewer rows, pandas spends more time on compiling a pattern than on applying it.
+SHORT = 2000
+_PLAIN_LINES = re.compile(f"(?:(?:{PLAIN_NUMBER})?\n)*+")
+_NOT_GROUPED = re.compile(r"\.(?![0-9]{3}\n)")
 
 
 def typed(table: pd.DataFrame) -> pd.DataFrame:
@@ -119,7 +125,8 @@ class Converter:
 
     def _numbers(self, name: str) -> dict[str, pd.Series]:
         if name not in self._readings:
-            self._readings[name] = number_readings(without_gaps(self.cells[name]))
+            cells = self.cells[name]
+            self._readings[name] = _plain_readings(cells) or number_readings(without_gaps(cells))
         return self._readings[name]
 
     def _number(self, name: str) -> pd.Series | None:
@@ -135,7 +142,7 @@ class Converter:
             if "decimal" not in known or name not in self._floats:
                 self._decide(name, decimal=mark)
         cells = self.cells[name]
-        if known.get("percent") == "sign" or cells.str.endswith("%").any():
+        if known.get("percent") == "sign" or _has_percent(cells):
             numbers = in_scale(numbers, cells[numbers.index], known)
             usual = known.get("typical", f"{typical(numbers):.1g}")
             self._decide(name, percent=known.get("percent", "sign"), typical=usual)
@@ -206,8 +213,32 @@ def is_identifier(cells: pd.Series) -> bool:
     return bool(named) and cells.nunique() > 0.9 * len(cells)
 
 
+def _plain_readings(cells: pd.Series) -> dict[str, pd.Series]:
+    """Do as `number_readings` for a short column as programs write it, ten times as fast."""
+    if len(cells) > SHORT or not _PLAIN_LINES.fullmatch(lines := "\n".join(cells.tolist()) + "\n"):
+        return {}
+    if len(texts := lines.split("\n")[:-1]) != len(cells):
+        return {}
+    if "." in lines:
+        # Unless some number has other than three decimals, the point could group thousands.
+        numbers = np.array([float(each or "nan") for each in texts])
+        found = pd.Series(numbers, cells.index)
+        return {".": found.dropna() if "" in texts else found} if _NOT_GROUPED.search(lines) else {}
+    is_whole = "" not in texts and max(map(len, texts)) <= 18
+    return (
+        dict.fromkeys(".,", pd.Series(np.array(texts).astype(np.int64), cells.index))
+        if is_whole
+        else {}
+    )
+
+
 def _are_phone_numbers(cells: pd.Series) -> bool:
-    return bool(cells.head(50).str.fullmatch(r"\+[0-9 ]{8,}").mean() > 0.2)
+    head = cells.array[:50].tolist()
+    return sum(bool(re.fullmatch(r"\+[0-9 ]{8,}", each)) for each in head) > len(head) / 5
+
+
+def _has_percent(cells: pd.Series) -> bool:
+    return "%" in "".join(cells.tolist()) if len(cells) <= SHORT else cells.str.endswith("%").any()
 
 
 def _say_which(name: str, first: str, second: str) -> str:
