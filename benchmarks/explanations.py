@@ -15,8 +15,9 @@ from sklearn.svm import SVC
 from tasks import start
 
 import xglkit as xk
+from xglkit.explainers import Lime
 from xglkit.oracles.marks import Background, careless_marks, words_on_screen, words_to_mark
-from xglkit.strategies import XGL
+from xglkit.strategies import XGL, Auto
 
 XGLS = ("xgl", "xgl-tree", "xgl-rules")
 
@@ -102,10 +103,11 @@ def _marks(state: xk.State, y: np.ndarray, rng: np.random.Generator) -> dict[str
 
 
 def columns(folder: Path, name: str, seed: int) -> Scores:
-    """Answer pages for 50 actions, with and without striking out columns."""
+    """Answer pages for 50 actions, with three columns offered on each, or a dominant one only."""
     new, y, test = begun(folder, name, seed)
-    people = {"striking": xk.FairOracle(y), "not": xk.FairOracle(y, completeness=0)}
-    yield {"actions": 50} | {n: next(teach(new(), p, test, (50,)))["f1"] for n, p in people.items()}
+    pages = {"three offered": Auto(explainer=Lime(3, 500)), "dominant only": Auto()}
+    runs = {n: teach(new(strategy=s), xk.FairOracle(y), test, (50,)) for n, s in pages.items()}
+    yield {"actions": 50} | {name: next(run)["f1"] for name, run in runs.items()}
 
 
 def xal(folder: Path, name: str, seed: int) -> Scores:
@@ -136,14 +138,14 @@ def purity(folder: Path, name: str, seed: int) -> Scores:
 def ranking(folder: Path, name: str, seed: int) -> Scores:
     """Compare the first three regions' share of the mistakes with their share of the rows."""
     X, y, _ = split(task_named(folder, name), seed)
-    rows = np.union1d(start(X, y), np.arange(36)).tolist()
+    rows = np.union1d(start(X, y), np.arange(40)).tolist()
     session = xk.Session(X, labels={row: y[row] for row in rows}, seed=seed)
     is_open, found = session.state.is_unlabelled, {}
     is_wrong = session.state.predictions != y
     for explainer in ("medoids", "tree", "rules"):
         first = np.concatenate([each.rows for each in session.explain(explainer)[:3]])
         found[explainer] = is_wrong[first[is_open[first]]].mean() / is_wrong[is_open].mean()
-    yield {"actions": len(rows), **found}
+    yield {"actions": 40, **found}
 
 
 PARTS = {
