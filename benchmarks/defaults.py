@@ -22,7 +22,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
-from tasks import DEVELOPMENT, HELD_OUT, Task, load, read, start
+from tasks import LABEL_COLUMNS, Task, load, read, start
 
 import xglkit as xk
 
@@ -156,7 +156,7 @@ def photos(folder: Path, name: str, seed: int) -> Scores:
 
 
 TEXTS = ["20ng_atheism_christian", "sms_spam", "20ng_baseball_hockey", "youtube_spam"]
-TABLES = [name for name in DEVELOPMENT | HELD_OUT if name not in TEXTS]
+TABLES = [name for name in LABEL_COLUMNS if name not in TEXTS]
 PARTS: dict[str, tuple[Callable[[Path, str, int], Scores], list[str]]] = {
     "intents": (intents, ["names", "c1 to c77"]),
     "suggestions": (suggestions, ["a simulated model"]),

@@ -1,4 +1,4 @@
-"""The data sets of the benchmarks, their two halves, and the splits that every method shares."""
+"""The data sets of the benchmarks, and the splits that every method shares."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,8 @@ from sklearn.model_selection import StratifiedShuffleSplit
 N_SPLITS = 10
 MOST_IN_POOL, MOST_IN_TEST = 1500, 2000
 
-#: The label column of each file. The halves were fixed before `auto` was designed.
-DEVELOPMENT = {
+#: The label column of each file.
+LABEL_COLUMNS = {
     "adult": "income",
     "banknote": "class",
     "car": "class",
@@ -21,8 +21,6 @@ DEVELOPMENT = {
     "hypothyroid": "Class",
     "20ng_atheism_christian": "label",
     "sms_spam": "label",
-}
-HELD_OUT = {
     "australian": "A15",
     "breast_cancer_wdbc": "diagnosis",
     "credit_default": "default_payment_next_month",
@@ -33,7 +31,6 @@ HELD_OUT = {
     "20ng_baseball_hockey": "label",
     "youtube_spam": "label",
 }
-HALVES = {"development": DEVELOPMENT, "held-out": HELD_OUT}
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ def read(folder: Path, name: str) -> pd.DataFrame:
 def load(folder: Path, name: str) -> Task:
     """Read a data set, less any class too small to be in both the pool and the test set."""
     frame = read(folder, name)
-    labels = frame.pop((DEVELOPMENT | HELD_OUT)[name])
+    labels = frame.pop(LABEL_COLUMNS[name])
     kept = labels.map(labels.value_counts()) >= 10
     frame = frame[kept].drop(columns="split", errors="ignore")
     X = frame["text"].fillna("").tolist() if "text" in frame else frame
