@@ -24,6 +24,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, log_loss, recall_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
@@ -34,7 +35,9 @@ from xglkit.cli import main
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame(rng.normal(size=(400, 3)), columns=[*"abc"])
-K = X.assign(k=pd.Categorical(rng.choice([*"pqr"], 400)), n=pd.Categorical(rng.choice([3, 7], 400)))
+K = X.assign(
+    k=pd.Categorical(rng.choice([*"pqr"], 400)), n=pd.Categorical(rng.choice(np.int32([3, 7]), 400))
+)
 Y = ((K.a + 2 * (K.k == "p") + rng.normal(size=400) / 2) > 1.5).to_numpy() * 1
 RARE = (X.a + rng.normal(size=400) > 1.5).to_numpy() * 1
 CAT = {"iterations": 20, "verbose": 0, "thread_count": 1, "allow_writing_files": False}
@@ -61,6 +64,12 @@ TRAINERS = {
     "histogram": lambda X: HistGradientBoostingClassifier(max_iter=20).fit(X, Y),
     "lightgbm": lambda X: lightgbm.LGBMClassifier(verbose=-1, **SMALL).fit(X, Y),
     "xgboost": lambda X: XGBClassifier(enable_categorical=True, **SMALL).fit(X, Y),
+    "search": lambda X: GridSearchCV(
+        XGBClassifier(enable_categorical=True, **SMALL), {"max_depth": [2]}, cv=2
+    ).fit(X, Y),
+    "calibrated": lambda X: CalibratedClassifierCV(
+        lightgbm.LGBMClassifier(verbose=-1, **SMALL), cv=2
+    ).fit(X, Y),
     "catboost": lambda X: CatBoostClassifier(cat_features=["k", "n"], **CAT).fit(X, Y),
     "catboost, in fit": lambda X: CatBoostClassifier(**CAT).fit(X, Y, cat_features=["k", "n"]),
 }
@@ -195,7 +204,8 @@ def test_a_sign_constraint_makes_boosted_trees_monotone(name):
 
 
 @pytest.mark.parametrize(
-    "vectoriser", [CountVectorizer(token_pattern=r"\S+"), CountVectorizer(analyzer="char")]
+    "vectoriser",
+    [CountVectorizer(token_pattern=r"\S+"), CountVectorizer(analyzer="char", ngram_range=(1, 2))],
 )
 @pytest.mark.parametrize(("token", "cited"), [(":(", {":("}), ("#fail", {"#", "fail"})])
 def test_what_a_model_reads_can_be_explained_erased_and_checked(vectoriser, token, cited):
@@ -207,6 +217,7 @@ def test_what_a_model_reads_can_be_explained_erased_and_checked(vectoriser, toke
     session.tell(xk.Irrelevant(token))
     stripped = [text.removesuffix(token) for text in texts]
     assert not xk.check(session, model, texts)
+    assert xk.check(session, session.model, texts)
     assert np.mean(session.model.predict(texts) == session.model.predict(stripped)) > 0.9
 
 
@@ -234,6 +245,7 @@ def test_check_passes_the_fixed_model_on_any_rows_and_fails_a_constant():
     session.tell([xk.Label(each.prototype, RARE[each.prototype]) for each in suspects])
     assert xk.check(session, session.model, leaky[300:])
     assert xk.check(xk.export(session, "out")[1], session.model, leaky[:300])
+    assert xk.check(session, LogisticRegression().fit(X, RARE), leaky[300:])
     assert not xk.check(session, DummyClassifier().fit(leaky, RARE), leaky[300:])
 
 
@@ -286,3 +298,22 @@ def test_a_series_is_matched_by_its_index_or_refused():
         xk.Session(shuffled, labels=y)
     with pytest.raises(xk.InputError, match="Row 1 is given two labels"):
         xk.Session(X).tell([xk.Label(1, 0), xk.Label(1, 1)])
+
+
+def test_what_a_fit_call_was_given_is_kept():
+    codes, weights = (
+        K.assign(k=K.k.cat.codes * 5 % 7).drop(columns="n"),
+        np.linspace(0.01, 0.1, 400),
+    )
+
+    def booster(X):
+        return lightgbm.LGBMClassifier(verbose=-1, **SMALL).fit(X, Y, categorical_feature=["k"])
+
+    def search(X):
+        return GridSearchCV(LogisticRegression(), {"C": [1]}).fit(X, Y, sample_weight=weights)
+
+    for train, given in ((booster, None), (search, weights)):
+        session = xk.Session(codes, train(codes), labels=Y, sample_weight=given)
+        session.tell(xk.Irrelevant("b"))
+        expected = train(without_b(codes)).predict_proba(without_b(codes))
+        assert np.allclose(session.model.predict_proba(codes.iloc[:, ::-1]), expected, atol=1e-4)

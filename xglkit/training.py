@@ -208,7 +208,8 @@ class Trainer:
         except XglkitError:
             raise
         except Exception as error:
-            raise fit_error(self._name, error, is_predicting=is_predicting) from error
+            when = {"is_predicting": is_predicting, "is_trained": self._pretrained is not None}
+            raise fit_error(self._name, error, **when) from error
 
 
 def _default(data: Data, history: History) -> Any:

@@ -83,10 +83,16 @@ def taking_input(model: Any, data: Data) -> Any:
 def _categories(model: Any, frame: pd.DataFrame) -> dict[str, pd.CategoricalDtype]:
     """Return the columns that must have pandas' ``category`` dtype, which no file gives them."""
     steps, final = models.split(model)
-    names = [] if steps else list(frame.columns[categorical_inputs(final)])
-    if steps and categorical_inputs(final):  # they pass through the steps
-        names = [name for name in frame if frame[name].dtype.kind not in "biuf"]
-    return {name: frame[name].astype("category").dtype for name in names}
+    inputs = categorical_inputs(final)
+    if steps and inputs:  # they pass through the steps
+        inputs = {j: None for j, dtype in enumerate(frame.dtypes) if dtype.kind not in "biuf"}
+    levels = {
+        frame.columns[j]: frame.iloc[:, j].astype("category").cat.categories
+        if known is None
+        else known
+        for j, known in inputs.items()
+    }
+    return {name: pd.CategoricalDtype(each) for name, each in levels.items()}
 
 
 def _feature_names(model: Any) -> list[str] | None:

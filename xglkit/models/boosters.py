@@ -30,6 +30,8 @@ def rebuilt(final: Any, *, as_trained: bool) -> Any:
     if as_trained and library == "lightgbm":
         parameters = {name: each for name, each in parameters.items() if name not in _STOPPING}
         parameters["n_estimators"] = final.best_iteration_ or parameters["n_estimators"]
+        if not final.booster_.pandas_categorical and "categorical_column" in final.booster_.params:
+            parameters["categorical_column"] = final.booster_.params["categorical_column"]
     if as_trained and library == "catboost":
         dropped = (*_STOPPING, *_CATBOOST_SIZES, "use_best_model", "eta")
         parameters = {name: each for name, each in parameters.items() if name not in dropped}
@@ -56,15 +58,21 @@ def needs_codes(final: Any, classes: np.ndarray) -> bool:
     return library_of(final) == "xgboost" and not are_codes
 
 
-def categorical_inputs(final: Any) -> list[int]:
-    """Return the inputs that a fitted booster must be given with pandas' ``category`` dtype."""
+def categorical_inputs(final: Any) -> dict[int, Any]:
+    """Return the inputs that a fitted booster takes as pandas categories, with those if it says."""
     match library_of(final):
         case "xgboost":
-            kinds = final.get_booster().feature_types or ()
-            return [j for j, kind in enumerate(kinds) if kind == "c"]
+            booster = final.get_booster()
+            at = [j for j, kind in enumerate(booster.feature_types or ()) if kind == "c"]
+            known = booster.get_categories(export_to_arrow=True).to_arrow() if at else None
+            return {j: known[j][1].to_pandas() if known and known[j][1] else None for j in at}
         case "lightgbm" if final.booster_.pandas_categorical:
-            return list(final.booster_.params.get("categorical_column", ()))
-    return []
+            return dict.fromkeys(final.booster_.params.get("categorical_column", ()))
+    calibrated = [each.estimator for each in getattr(final, "calibrated_classifiers_", ())]
+    inner = getattr(
+        final, "best_estimator_", getattr(final, "estimator_", next(iter(calibrated), None))
+    )
+    return {} if inner is None or not hasattr(inner, "classes_") else categorical_inputs(inner)
 
 
 def monotone_parameter(final: Any) -> str | None:

@@ -7,6 +7,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.svm import SVC, NuSVC
@@ -97,6 +98,8 @@ def fit(estimator: Any, X: Inputs, y: np.ndarray, weights: np.ndarray | None = N
 
 def weight_parameter(model: Any) -> str | None:
     """Return the name under which `fit` takes sample weights, or None if it takes none."""
+    if isinstance(model, GridSearchCV | RandomizedSearchCV):
+        return weight_parameter(model.estimator)
     if not isinstance(model, Pipeline):
         return "sample_weight" if has_fit_parameter(model, "sample_weight") else None
     if _resamples(model):

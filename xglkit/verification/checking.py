@@ -4,10 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import starmap
 from numbers import Real
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
+from sklearn.preprocessing import FunctionTransformer
 
 from xglkit import models
 from xglkit._utils.errors import InputError, PluginError, XglkitError, check_number
@@ -146,6 +149,11 @@ def check_on(
         raise InputError("The model is not trained. To train it with the feedback, use `replay`.")
     strict = check_number("tolerance", tolerance)
     loose = check_number("row_tolerance", row_tolerance)
+    names = list(getattr(model, "feature_names_in_", ()))
+    if names and set(names) < set(getattr(X, "columns", ())) and file is None:
+        # It was retrained without some columns, which is the plainest fix for a leak.
+        select = FunctionTransformer(itemgetter(names))
+        model = models.prepend(model, "select", FrozenEstimator(select))
     session, fixed = Session(X, model), _fixed(saved, trust)
     try:
         on_rows = session

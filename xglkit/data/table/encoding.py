@@ -179,6 +179,7 @@ class TableEraser:
     constants: Mapping[Hashable, Any]
     text_keys: list[Hashable]
     words: frozenset[str]
+    trimmed: bool = False
 
     def __call__(self, X: Any) -> Inputs:
         """Erase features from a table."""
@@ -187,10 +188,10 @@ class TableEraser:
             key for key in self.keys if key not in self.constants or not hasattr(X, "columns")
         ]
         frame = as_frame(X, needed).copy(deep=False)
-        if not set(self.keys) <= set(frame.columns):
+        if list(frame.columns) != self.keys:
             frame = frame.reindex(columns=self.keys)
         for key in self.text_keys:
-            frame[key] = erase_words(frame[key], self.words)
+            frame[key] = erase_words(frame[key], self.words, self.trimmed)
         for key, constant in self.constants.items():
             frame[key] = constant.repeat(len(frame))
         return frame if hasattr(X, "columns") else frame.to_numpy()

@@ -208,7 +208,10 @@ class TableFeatures(TablePool, Features):
             value = column.series.array.take([column.typical_row()]) if column else pd.array([""])
             constants[self._keys[name]] = value
         keys = list(self._keys.values())
-        return TableEraser(keys, constants, self._text_keys, self._words_among(features))
+        erased = self._words_among(features)
+        return TableEraser(
+            keys, constants, self._text_keys, erased, bool(erased) and self._has_symbols
+        )
 
     def _assemble(
         self, donors: Sequence[Rows] | np.ndarray, texts: Mapping[Hashable, np.ndarray]

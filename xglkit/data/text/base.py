@@ -222,7 +222,7 @@ class Text(Data):
         return vectors if isinstance(rows, slice) else vectors[rows]
 
     def make_eraser(self, features: frozenset[str]) -> Callable[[Inputs], Inputs]:
-        return partial(erase_words, erased=features)
+        return partial(erase_words, erased=features, trimmed=self.symbols)
 
     def embedded_part(self, hidden: frozenset[str]) -> Callable[[Inputs], Inputs]:
         return self.make_eraser(hidden) if hidden else as_texts

@@ -57,8 +57,11 @@ def text_column(X: Any, name: str) -> np.ndarray:
     return as_texts(X[name] if hasattr(X, "columns") else X)
 
 
-def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
-    """Return the texts without these words and phrases."""
+def erase_words(texts: Iterable[Any], erased: Collection[str], trimmed: bool = False) -> np.ndarray:
+    """Return the texts without these words and phrases.
+
+    `trimmed` also takes out extra spaces, by which a model of characters would see the gap.
+    """
     erased = set(map(_fold, erased))
     texts = as_texts(texts)
     if literals := sorted((each for each in erased if is_literal(each)), key=len, reverse=True):
@@ -80,7 +83,7 @@ def erase_words(texts: Iterable[Any], erased: Collection[str]) -> np.ndarray:
         # Again and again, since taking one out may bring the words of another together.
         while phrase := next((each for each in phrases if has_phrase(texts[i], each)), None):
             texts[i] = Document(texts[i]).without(phrase)
-    return texts
+    return as_texts(" ".join(text.split()) for text in texts) if trimmed else texts
 
 
 def is_literal(feature: str) -> bool:
