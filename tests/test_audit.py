@@ -71,7 +71,7 @@ def test_an_audit_still_covers_the_truth_once_every_other_mistake_is_put_right()
     # Taken at face value, as if the teaching had come first, the audit would undersell the model.
     log = state.history.log
     naive = state.with_history(History(replace(log, turns=(*log.turns[1:], log.turns[0]))))
-    assert estimate_quality(naive, 0.9).accuracy < estimate.accuracy
+    assert estimate_quality(naive, 0.9).high < estimate.high
 
 
 def test_auditing_every_row_gives_the_exact_figures():
@@ -100,7 +100,7 @@ def test_a_class_that_only_the_audit_has_met_is_reported_as_missed(texts):
     session.tell([xk.AuditLabel(new, "legal"), *(xk.AuditLabel(r, texts.y[r]) for r in rest)])
     estimate = session.accuracy()
     assert estimate.classes["legal"][:2] == (None, (0, 0, 0))
-    assert "legal: precision undefined, recall 0%" in str(estimate)
+    assert "legal: too few audited rows to say" in str(estimate)
 
 
 def test_a_pool_without_unlabelled_rows_has_nothing_to_audit():

@@ -198,7 +198,7 @@ def test_a_keyword_teaches_the_words_that_go_with_it():
 
     session = taught(Keywords())
     assert session.model.predict(["rink", "mound"]).tolist() == ["hockey", "baseball"]
-    assert set(session.state.recipe.rows) == {-1, *range(12)} - {2}
+    assert set(session.state.recipe.rows) == {-1, *range(14)} - {2, 12}
     assert session.labels == {0: "hockey", 1: "baseball"}
     assert len(set(taught(Keywords(most_rows=0)).model.predict(["rink", "mound"]))) == 1
 

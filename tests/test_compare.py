@@ -65,8 +65,9 @@ def test_measures_equal_those_worked_out_by_hand():
 
 
 def test_costs_count_marks_and_all_the_rows_that_xgl_reads():
-    final = compare(X, Y, methods=["caipi", "xgl"], cv=SPLIT, rounds=8).summary()
-    assert final.actions["caipi"] > final.labels["caipi"] == final.rows_read["caipi"] == 13
+    final = compare(X, Y, methods=["caipi"], cv=SPLIT, rounds=20).summary()
+    assert final.actions["caipi"] > final.labels["caipi"] == final.rows_read["caipi"] == 25
+    final = compare(X, Y, methods=["xgl"], cv=SPLIT, rounds=8).summary()
     assert (final.actions["xgl"], final.rows_read["xgl"]) == (13, 60)
 
 

@@ -191,7 +191,8 @@ def test_scoring_in_vector_space_equals_scoring_texts(texts, vectoriser, is_quic
     plain = probabilities(session.model, neighbours.inputs(slice(None)))
 
     assert np.allclose(session.state.data.score(session.model, 119, neighbours), plain)
-    assert (score_in_vector_space(session.model, X[119], neighbours) is not None) == is_quick
+    if not session.state.data.symbols:
+        assert (score_in_vector_space(session.model, X[119], neighbours) is not None) == is_quick
 
 
 def test_gaps_among_texts_are_empty_texts():

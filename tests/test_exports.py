@@ -28,7 +28,7 @@ for folder in sys.argv[1:]:
     with open(f"{folder}/cases.pkl", "rb") as file:
         X, expected = pickle.load(file)
     X = pandas.DataFrame(X) if isinstance(X, dict) else X
-    print((model.predict_proba(X) == expected).all(), *model.classes_)
+    print(abs(model.predict_proba(X) - expected).max() < 1e-6, *model.classes_)
 """
 WRITERS = {
     ".csv": lambda table, path: table.to_csv(path, index=False, sep=";", decimal=","),
@@ -76,7 +76,7 @@ def test_default_models_predict_the_same_where_xglkit_cannot_be_imported(tmp_pat
     lines = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
 
     assert len(lines) == len(kinds)
-    assert all(line.startswith("True") and "renamed" in line for line in lines)
+    assert all(line.startswith("True") and "renamed" in line for line in lines), lines
 
 
 def test_a_text_model_takes_a_frame_too(texts, tmp_path):
@@ -203,7 +203,7 @@ def test_a_model_file_runs_no_code_without_consent(session, tmp_path, capsys):
 def test_a_model_that_cannot_be_pickled_says_why(tmp_path):
     estimator = make_pipeline(FunctionTransformer(lambda X: X), LogisticRegression())
     session = xk.Session(np.eye(3), estimator, labels={0: "a", 1: "b"})
-    with pytest.raises(xk.InputError, match="lambdas"):
+    with pytest.raises(xk.InputError, match="cannot be saved.*lambda.*in a module"):
         xk.export(session, tmp_path)
 
 

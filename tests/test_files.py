@@ -448,7 +448,7 @@ def test_a_turkish_capital_makes_no_other_word():
 def test_percentages_and_booleans_in_other_spellings_reach_the_taught_scale():
     lines = [
         f"{rate}%,{flag},{'hi' if rate > 50 else 'lo'}"
-        for rate in (1, 20, 70, 95)
+        for rate in (1, 20, 70, 95, 5, 30, 80, 99)
         for flag in ("yes", "no")
     ]
     session = xk.open(write(rows("rate,flag,y", *lines, times=3)), label="y")

@@ -142,7 +142,7 @@ def test_gradients_are_traced_through_a_scaler_but_not_through_a_projection():
 def test_a_model_that_a_method_cannot_explain_is_named(texts, people):
     linear = xk.Session(texts.X, labels=texts.start())
     for name, cause in [
-        ("gradients", "ends in HalfBalancedLogistic"),
+        ("gradients", "ends in KernelRidgeClassifier"),
         ("hidden-features", "TextCNN"),
     ]:
         with pytest.raises(xk.InputError, match=cause):

@@ -43,5 +43,5 @@ def test_a_missing_extra_is_named():
 
 def test_a_reasoning_rule_needs_a_network(texts):
     session = xk.Session(texts.X, labels=texts.start(), updates=["reasoning-rules"])
-    with pytest.raises(xk.InputError, match="ends in HalfBalancedLogistic"):
+    with pytest.raises(xk.InputError, match="ends in KernelRidgeClassifier"):
         session.tell([ReasoningRule(decrease="regards")])

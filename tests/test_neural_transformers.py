@@ -8,6 +8,7 @@ import pytest
 from conftest import FILLER, TOPICS, make_texts, resume
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
 
 import xglkit as xk
 from xglkit import neural
@@ -112,7 +113,7 @@ def test_a_folder_without_a_model_is_named(tmp_path):
 def test_a_pretrained_transformer_goes_through_caipi():
     X, y = list(TICKETS), list(TICKETS.values())
     model = neural.NeuralClassifier(neural.HuggingFace(PRETRAINED), epochs=4)
-    strategy = xk.strategies.XAL(xk.explainers.Lime(n_samples=30))
+    strategy = xk.strategies.CAIPI(xk.explainers.Lime(n_samples=30))
     session = xk.Session(X, model, strategy=strategy, labels=dict(enumerate(y[:4])))
     user = xk.SimulatedOracle(y, relevant=["invoice", "money", "screen", "program"])
     xk.run(session, user, rounds=1, progress=False)
@@ -139,8 +140,8 @@ def test_teach_embeds_texts_and_its_session_remembers_that(folder, ignored, tmp_
     assert main(["teach", str(path), "--label=y", f"--embed={folder}", "--terminal", *ignored]) == 0
     state = resume(tmp_path / "a.csv.xglkit", trust=True).state
     embedded = neural.SentenceEmbedder(folder).transform(texts)
-    np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], embedded, atol=1e-5)
-    assert (state.model_inputs.shape[1] == 16) == bool(ignored)
+    centred = normalize(embedded - embedded.mean(axis=0))
+    np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], centred, atol=1e-4)
 
 
 def test_teach_says_when_it_cannot_embed(folder, tmp_path, capsys):

@@ -166,7 +166,7 @@ def test_mixed_hands_over_when_answers_change_nothing_and_back_when_they_do():
     assert session.ask().regions
     assert "hardly changed" in session.ask().reason
 
-    session.tell([xk.Label(12, "a")])
+    session.tell([xk.Label(row, "a") for row in (10, 11, 12)])
     assert session.ask().explanations[0].weights
 
 

@@ -86,7 +86,7 @@ def test_the_report_works_on_every_data_type_and_follows_a_renaming(task):
 
 
 def test_a_report_needs_a_first_model_and_matching_labels(fixed, texts):
-    with pytest.raises(xk.InputError, match="no model to compare"):
+    with pytest.raises(xk.InputError, match="no model yet"):
         xk.report(xk.Session(texts.X), texts.X, texts.y)
     with pytest.raises(xk.InputError, match="Spell them"):
         xk.report(fixed, TEST[0], TEST[1].astype(str))

@@ -17,7 +17,7 @@ from xglkit.models.pipelines import split
 
 #: The most that a text weighs for holding a keyword, where a labelled row weighs 1.
 MATCH_WEIGHT = 0.1
-#: The weight of a text without keywords, which keeps the prediction that it had.
+#: The most that a text without keywords weighs, which keeps the prediction that it had.
 ANCHOR_WEIGHT = 0.05
 #: A word weighs its trust to this power, since even a light example moves a flexible model.
 POWER, LEAST_WEIGHT = 4, 0.002
@@ -31,7 +31,8 @@ class Keywords(Update):
 
     The word alone becomes an example of its class. Through the texts, the model also learns the
     words that go with it. A text with keywords of several classes is left out, and a class's texts
-    never outweigh its other examples. As many texts without keywords keep their predictions.
+    never outweigh its other examples. As far as those texts are unequally shared between the
+    classes, texts without keywords keep their predictions.
 
     People often mark words that say little, so each weighs by how well the labels bear it out.
 
@@ -73,11 +74,14 @@ class Keywords(Update):
         extended = self._with_holders(marked, data, order, holds[:, order] * trust[:, None], labels)
         # Texts of one class alone would draw all the others to it too.
         rows = order[~holds[trust > 0][:, order].any(axis=0)]
-        rows = rows[: len(extended.rows) - len(marked.rows)]
-        if not len(rows) or (model := recipe.fit()) is None:
+        added = extended.labels[len(marked.rows) :]
+        counts = [np.count_nonzero(added == label) for label in state.classes]
+        rows = rows[: len(added)]
+        if not len(rows) or min(counts) == max(counts) or (model := recipe.fit()) is None:
             return extended
         predicted = State(data, state.history, model).predictions_at(rows)
-        return extended.add(data.take(rows), predicted, rows=rows, weights=ANCHOR_WEIGHT)
+        weight = ANCHOR_WEIGHT * (1 - min(counts) / max(counts))
+        return extended.add(data.take(rows), predicted, rows=rows, weights=weight)
 
     def _with_holders(
         self, recipe: Recipe, data: Data, rows: np.ndarray, support: np.ndarray, labels: np.ndarray
