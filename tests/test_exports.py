@@ -203,7 +203,7 @@ def test_a_model_file_runs_no_code_without_consent(session, tmp_path, capsys):
 def test_a_model_that_cannot_be_pickled_says_why(tmp_path):
     estimator = make_pipeline(FunctionTransformer(lambda X: X), LogisticRegression())
     session = xk.Session(np.eye(3), estimator, labels={0: "a", 1: "b"})
-    with pytest.raises(xk.InputError, match="cannot be saved.*lambda.*in a module"):
+    with pytest.raises(xk.InputError, match=r"cannot be saved.*lambda.*in a module"):
         xk.export(session, tmp_path)
 
 

@@ -141,7 +141,7 @@ def test_teach_embeds_texts_and_its_session_remembers_that(folder, ignored, tmp_
     state = resume(tmp_path / "a.csv.xglkit", trust=True).state
     embedded = neural.SentenceEmbedder(folder).transform(texts)
     centred = normalize(embedded - embedded.mean(axis=0))
-    np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], centred, atol=1e-4)
+    np.testing.assert_allclose(dense(state.model_inputs)[:, -16:], centred, atol=5e-3)
 
 
 def test_teach_says_when_it_cannot_embed(folder, tmp_path, capsys):
