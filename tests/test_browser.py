@@ -315,3 +315,14 @@ def test_the_workbench_works_in_a_notebooks_frame(user, texts):
         frame.locator(".choices").get_by_role("button", name="billing").click()
         expect(frame.locator("#toast")).to_contain_text("Saved")
     assert list(session.labels.values()) == ["billing"]
+
+
+def test_class_names_can_be_pasted_from_a_column(user, command, tmp_path):
+    (tmp_path / "a.csv").write_text("size\n1\n5\n3\n")
+    user.open(command.start("a.csv"))
+    field = user.page.get_by_label("Class names")
+    field.click()
+    user.page.context.grant_permissions(["clipboard-write"])
+    user.page.evaluate("text => navigator.clipboard.writeText(text)", "very small\r\nlarge")
+    user.press("ControlOrMeta+v")
+    expect(field).to_have_value("very small, large")

@@ -35,6 +35,13 @@ export async function setUp(main) {
     placeholder: "Separated by commas, as in: billing, technical, other",
     "aria-label": "Class names",
     oninput: drawClasses,
+    onpaste(event) {
+      // The field would join cells pasted from a spreadsheet into one name.
+      event.preventDefault();
+      const names = event.clipboardData.getData("text").replace(/[\r\n\t]+/g, ", ");
+      input.setRangeText(names, input.selectionStart, input.selectionEnd, "end");
+      drawClasses();
+    },
   });
   const [chips, fault] = [h("div.line"), h("p.error", { role: "alert" })];
   const start = h("button.primary", "Start teaching");
